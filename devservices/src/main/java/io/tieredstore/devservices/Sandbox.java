@@ -110,7 +110,7 @@ final class Sandbox implements AutoCloseable {
         List<ProcessHandle> children = process.descendants().toList();
         process.destroyForcibly();
         children.forEach(ProcessHandle::destroyForcibly);
-        process.onExit().join();
+        awaitDeath(process);
         forget(process);
     }
 
@@ -153,6 +153,21 @@ final class Sandbox implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IOException("the wait for it was interrupted", e);
+        }
+    }
+
+    /** Not {@code onExit().join()}, which needs a thread of the common pool, and those may be waiting for our lock. */
+    private static void awaitDeath(Process process) {
+        boolean interrupted = false;
+        while (process.isAlive()) {
+            try {
+                process.waitFor();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 

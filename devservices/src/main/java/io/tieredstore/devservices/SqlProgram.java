@@ -65,7 +65,7 @@ final class SqlProgram implements Program {
             sandbox.run(initialize, installation.systemTables(sandbox.directory()));
             command.addAll(installation.options());
             // With TLS on, MariaDB generates a key at every start.
-            command.addAll(List.of("--skip-ssl", "--character-set-server=utf8mb4"));
+            command.add("--skip-ssl");
         } else {
             initialize.add("--initialize-insecure");
             sandbox.run(initialize, Redirect.PIPE);
@@ -77,6 +77,8 @@ final class SqlProgram implements Program {
                 // Relative to the data directory, because a socket's path may have only about 100 characters.
                 "--socket=mysqld.sock",
                 "--pid-file=mysqld.pid",
+                // Builds differ in their default.
+                "--character-set-server=utf8mb4",
                 "--log-bin=binlog",
                 "--binlog-format=ROW",
                 // No two servers on this machine share a port.

@@ -32,6 +32,7 @@ class LocalServersTest {
             assertThat(variable(sql, "bind_address")).isEqualTo("127.0.0.1");
             assertThat(variable(sql, "max_connections")).isEqualTo("1000");
             assertThat(variable(sql, "innodb_flush_log_at_trx_commit")).isEqualTo("1");
+            assertThat(variable(sql, "character_set_server")).isEqualTo("utf8mb4");
             assertThat(variable(sql, "wait_timeout")).isEqualTo("77");
             if (!variable(sql, "version").contains("MariaDB")) {
                 assertThat(variable(sql, "gtid_mode")).isEqualTo("ON");
