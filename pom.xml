@@ -29,6 +29,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spring-boot.version>4.2.0</spring-boot.version>
     <debezium.version>3.7.1.Final</debezium.version>
@@ -103,6 +104,10 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <!-- Tests are short runs of much code, which the optimizing compiler only slows down. -->
+            <argLine>-XX:TieredStopAtLevel=1</argLine>
+          </configuration>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
@@ -122,7 +127,6 @@
         <version>3.16.0</version>
         <configuration>
           <parameters>true</parameters>
-          <failOnWarning>true</failOnWarning>
           <compilerArgs>
             <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
             <arg>-XDcompilePolicy=simple</arg>
