@@ -1,0 +1,129 @@
+package io.tieredstore.model;
+
+import io.tieredstore.annotation.Column;
+import io.tieredstore.model.EntityMappings.Mapped;
+import io.tieredstore.support.TieredConfigurationException;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.dao.DataRetrievalFailureException;
+
+/** One field of an entity, and its column. */
+public final class Attribute {
+
+    private static final int MAX_VARCHAR = 4096;
+
+    private final Mapped property;
+    private final int position;
+    private final String label;
+    private final ValueType type;
+    private final ColumnDefinition column;
+    private final @Nullable Object whenNull;
+
+    Attribute(Mapped property, int position) {
+        this.property = property;
+        this.position = position;
+        this.label = property.getOwner().getType().getSimpleName() + "." + property.getName();
+        Column settings = property.findAnnotation(Column.class);
+        this.type = chooseType(settings);
+        boolean primitive = property.getType().isPrimitive();
+        this.whenNull = primitive
+                ? java.lang.reflect.Array.get(java.lang.reflect.Array.newInstance(property.getType(), 1), 0)
+                : null;
+        String name =
+                settings == null || settings.name().isEmpty() ? Names.snakeCase(property.getName()) : settings.name();
+        // Rows from before the field had a version must not look new.
+        String defaultValue =
+                property.isVersionProperty() ? "1" : primitive && type.storage() != Storage.TEXT ? "0" : null;
+        this.column = new ColumnDefinition(Names.column(name, label), type.sqlType(), type.storage(), defaultValue);
+    }
+
+    private ValueType chooseType(@Nullable Column settings) {
+        Class<?> javaType = property.getType();
+        if (settings != null && settings.length() != -1) {
+            require(
+                    javaType == String.class
+                            && !property.isIdProperty()
+                            && settings.length() >= 1
+                            && settings.length() <= MAX_VARCHAR
+                            && settings.scale() == -1,
+                    "@Column(length) takes 1 to " + MAX_VARCHAR + ", on a String that is not the key.");
+            return ValueTypes.varchar(settings.length());
+        }
+        if (settings != null && settings.scale() != -1) {
+            require(
+                    javaType == BigDecimal.class && settings.scale() >= 0 && settings.scale() <= ValueTypes.MAX_SCALE,
+                    "@Column(scale) takes 0 to " + ValueTypes.MAX_SCALE + ", on a BigDecimal.");
+            return ValueTypes.decimal(settings.scale());
+        }
+        if (javaType == String.class && property.isIdProperty()) {
+            return ValueTypes.varchar(Keys.MAX_LENGTH);
+        }
+        ValueType simple = ValueTypes.simple(javaType);
+        try {
+            return simple != null
+                    ? simple
+                    : JsonValues.of(property.getTypeInformation().toResolvableType());
+        } catch (IllegalArgumentException e) {
+            throw new TieredConfigurationException(
+                    label + " has an unsupported type: " + e.getMessage() + ".",
+                    "Use numbers, strings, enums, booleans, UUID, byte[], java.time types, or lists, maps and records"
+                            + " of those; or mark the field @Transient.");
+        }
+    }
+
+    private void require(boolean valid, String rule) {
+        if (!valid) {
+            throw new TieredConfigurationException(label + " has a @Column that does not fit it.", rule);
+        }
+    }
+
+    /** The field's name. */
+    public String name() {
+        return property.getName();
+    }
+
+    /** The class and field, for messages. */
+    public String label() {
+        return label;
+    }
+
+    public Class<?> javaType() {
+        return property.getType();
+    }
+
+    /** Where the value is in a row. */
+    public int position() {
+        return position;
+    }
+
+    public ColumnDefinition column() {
+        return column;
+    }
+
+    public @Nullable Object toStored(@Nullable Object value) {
+        try {
+            return value == null ? null : type.toStored().apply(value);
+        } catch (IllegalArgumentException e) {
+            throw new DataIntegrityViolationException(
+                    label + " cannot be stored: " + e.getMessage() + ".", e.getCause());
+        }
+    }
+
+    public @Nullable Object toJava(@Nullable Object stored) {
+        try {
+            return stored == null ? whenNull : type.toJava().apply(stored);
+        } catch (RuntimeException e) {
+            throw new DataRetrievalFailureException(
+                    "The stored value of " + label + " cannot be read: " + e.getMessage(), e);
+        }
+    }
+
+    boolean isImmutable() {
+        return type.immutable();
+    }
+
+    Mapped property() {
+        return property;
+    }
+}

@@ -1,0 +1,40 @@
+package io.tieredstore.support;
+
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.springframework.dao.QueryTimeoutException;
+import org.springframework.dao.TransientDataAccessResourceException;
+
+/** Bounded waits that fail with Spring's exception types. */
+public final class Waits {
+
+    private Waits() {}
+
+    /** The future's value, or its own unchecked failure. */
+    public static <T> T await(Future<T> future, Duration limit, String what) {
+        try {
+            return future.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TransientDataAccessResourceException("Interrupted while waiting for " + what, e);
+        } catch (TimeoutException e) {
+            throw new QueryTimeoutException("No answer from " + what + " within " + limit.toMillis() + " ms", e);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof RuntimeException failure) {
+                throw failure;
+            }
+            throw new TransientDataAccessResourceException("A call to " + what + " failed", e);
+        }
+    }
+
+    public static void pause(Duration time) {
+        LockSupport.parkNanos(time.toNanos());
+        if (Thread.currentThread().isInterrupted()) {
+            throw new TransientDataAccessResourceException("Interrupted before a retry");
+        }
+    }
+}
