@@ -1,0 +1,79 @@
+package io.tieredstore.catalog;
+
+import io.tieredstore.id.IdLedger;
+import io.tieredstore.sql.Pool;
+import io.tieredstore.sql.Sql;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.springframework.dao.TransientDataAccessResourceException;
+
+/** Keeps id workers as leases whose state is their mark. */
+public final class CatalogIdLedger implements IdLedger {
+
+    private static final String PREFIX = "worker:";
+
+    private final Pool pool;
+    private final Leases leases;
+
+    public CatalogIdLedger(Catalog catalog) {
+        this.pool = catalog.pool();
+        this.leases = new Leases(catalog);
+    }
+
+    @Override
+    public Grant lease(int workers) {
+        var marks = new TreeMap<Integer, Long>();
+        IntStream.range(0, workers).forEach(worker -> marks.put(worker, 0L));
+        for (Leases.Lease lease : leases.list(PREFIX)) {
+            int worker = Integer.parseInt(lease.name().substring(PREFIX.length()));
+            if (lease.held()) {
+                marks.remove(worker);
+            } else {
+                marks.put(worker, mark(lease.state()));
+            }
+        }
+        for (int worker :
+                marks.keySet().stream().sorted(Comparator.comparing(marks::get)).toList()) {
+            Optional<String> state = leases.acquire(PREFIX + worker, Duration.ofMinutes(1));
+            if (state.isPresent()) {
+                return new Grant(worker, mark(state.get()));
+            }
+        }
+        throw new TransientDataAccessResourceException("All " + workers + " id workers are leased. A crashed instance's"
+                + " is free after five minutes; a larger fleet needs more tiered.ids.worker-bits.");
+    }
+
+    private static long mark(String state) {
+        return state.isEmpty() ? 0 : Long.parseLong(state);
+    }
+
+    @Override
+    public boolean extend(int worker, long mark, Duration lease) {
+        return leases.renew(PREFIX + worker, lease, Long.toString(mark));
+    }
+
+    @Override
+    public void release(int worker, long mark) {
+        leases.release(PREFIX + worker, Long.toString(mark));
+    }
+
+    @Override
+    public long allot(long day, int count) {
+        return pool.atomically(transaction -> {
+            transaction.execute(Sql.of(
+                    "INSERT INTO tiered_id_allotment VALUES (?, ?) ON DUPLICATE KEY UPDATE allotted = allotted + ?",
+                    day,
+                    count,
+                    count));
+            return transaction
+                            .query(
+                                    Sql.of("SELECT allotted FROM tiered_id_allotment WHERE day = ?", day),
+                                    row -> row.getLong(1))
+                            .get(0)
+                    - count;
+        });
+    }
+}

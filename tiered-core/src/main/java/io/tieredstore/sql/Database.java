@@ -1,0 +1,128 @@
+package io.tieredstore.sql;
+
+import io.tieredstore.support.Chore;
+import io.tieredstore.support.TieredConfigurationException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Function;
+
+/**
+ * One database and its pools. They are separate so that neither a caller's open transaction nor a flood of loads can
+ * take the connection that the other, or a lease, is waiting for.
+ */
+public final class Database implements AutoCloseable {
+
+    /** Where a connection leads: the same for any two URLs of one database. */
+    public record Location(String server, String schema) {
+
+        static Location of(SqlRunner runner) {
+            return runner.query(
+                            Sql.of(
+                                    "SELECT CONCAT(@@hostname, ':', @@port, ':', @@server_id, ':', @@datadir), DATABASE()"),
+                            row -> new Location(row.getString(1), Objects.requireNonNullElse(row.getString(2), "")))
+                    .get(0);
+        }
+    }
+
+    private static final Duration WORK_TIMEOUT = Duration.ofSeconds(60);
+
+    private final DatabaseSettings settings;
+    private final Location location;
+    private final boolean mariaDb;
+    private final Pool work;
+    private final Pool control;
+    private final Pool transactions;
+    private final Pool schemaChanges;
+
+    Database(DatabaseSettings settings) {
+        this.settings = settings;
+        try (Connection connection = connect()) {
+            this.location = Location.of(new Session(name(), connection, true, 0));
+            this.mariaDb = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
+        } catch (SQLException e) {
+            throw new TieredConfigurationException(
+                    "Database '" + name() + "' cannot be reached: " + Chore.describe(e),
+                    "Check that it runs, and the url, username and password under spring.datasource or tiered.databases."
+                            + name() + ".",
+                    e);
+        }
+        if (location.schema().isEmpty()) {
+            throw new TieredConfigurationException(
+                    "The URL of database '" + name() + "' names no database.",
+                    "End it with one: jdbc:mysql://host:port/database.");
+        }
+        this.work = new Pool(settings, "work", settings.poolSize(), WORK_TIMEOUT, 30);
+        this.transactions = new Pool(settings, "transactions", settings.poolSize(), WORK_TIMEOUT, 30);
+        this.schemaChanges = new Pool(settings, "ddl", 4, Duration.ofMinutes(30), 1);
+        this.control = new Pool(settings, "control", 6, Duration.ofSeconds(5), 1);
+    }
+
+    private Connection connect() throws SQLException {
+        return new com.mysql.cj.jdbc.NonRegisteringDriver()
+                .connect(settings.url(), Pool.driverProperties(settings, WORK_TIMEOUT));
+    }
+
+    /** Runs work on a connection outside the pools, whose session state and named locks end with it. */
+    public <R> R withPrivateSession(Function<Session, R> task) {
+        try (Connection connection = connect()) {
+            return task.apply(new Session(name(), connection, true, 0));
+        } catch (SQLException e) {
+            throw SqlErrors.translate(name(), e);
+        }
+    }
+
+    public String name() {
+        return settings.name();
+    }
+
+    public DatabaseSettings settings() {
+        return settings;
+    }
+
+    public Location location() {
+        return location;
+    }
+
+    public boolean isMariaDb() {
+        return mariaDb;
+    }
+
+    /** For loads, and for writes outside transactions. */
+    public Pool work() {
+        return work;
+    }
+
+    /** For the catalog, leases and the Databus. It waits a second at most for a lock. */
+    public Pool control() {
+        return control;
+    }
+
+    /** For DDL, which may run for long but waits a second at most for a lock. */
+    public Pool schemaChanges() {
+        return schemaChanges;
+    }
+
+    Pool transactions() {
+        return transactions;
+    }
+
+    /** Table options under which MySQL compares text exactly as Java does. */
+    public String tableOptions() {
+        return " ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=" + (mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin");
+    }
+
+    /** Ends a SELECT that takes shared locks, or fails at once if it cannot. */
+    public String shareLockOrFail() {
+        return mariaDb ? " LOCK IN SHARE MODE NOWAIT" : " FOR SHARE NOWAIT";
+    }
+
+    @Override
+    public void close() {
+        work.close();
+        transactions.close();
+        control.close();
+        schemaChanges.close();
+    }
+}

@@ -1,0 +1,38 @@
+package io.tieredstore.sql;
+
+import io.tieredstore.support.TieredConfigurationException;
+import org.jspecify.annotations.Nullable;
+
+/** How to reach one database. */
+public record DatabaseSettings(
+        String name,
+        String url,
+        @Nullable String username,
+        @Nullable String password,
+        int poolSize) {
+
+    public DatabaseSettings {
+        if (!name.matches("[A-Za-z0-9_-]{1,40}")) {
+            throw new TieredConfigurationException(
+                    "'" + name + "' under tiered.databases is not a usable name.",
+                    "Use up to 40 letters, digits, - and _.");
+        }
+        url = url.replaceFirst("^jdbc:mariadb:", "jdbc:mysql:");
+        if (!url.startsWith("jdbc:mysql://")) {
+            throw new TieredConfigurationException(
+                    "The URL of database '" + name + "' is not that of one MySQL or MariaDB server.",
+                    "Set spring.datasource.url or tiered.databases." + name
+                            + ".url to jdbc:mysql://host:port/database.");
+        }
+        if (poolSize < 2) {
+            throw new TieredConfigurationException(
+                    "tiered.databases." + name + ".pool-size is " + poolSize + ".", "Set it to 2 or more.");
+        }
+    }
+
+    // The URL may hold a password too.
+    @Override
+    public String toString() {
+        return "database '" + name + "'";
+    }
+}

@@ -1,0 +1,129 @@
+package io.tieredstore.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tieredstore.model.ColumnDefinition;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The statements for one family of tables, prepared up to the table's name and the values. */
+public final class FamilySql {
+
+    private final List<String> key;
+    private final String select;
+    private final String columnList;
+    private final String overwrite;
+    private final RowReader<@Nullable Object[]> reader;
+
+    public FamilySql(List<String> primaryKey, List<ColumnDefinition> columns) {
+        this.key = primaryKey.stream().map(Sql::quote).toList();
+        List<String> names = columns.stream().map(c -> Sql.quote(c.name())).toList();
+        this.columnList = String.join(",", names);
+        this.select = "SELECT " + columnList + " FROM ";
+        // The primary key is the only unique one, so this can never overwrite another row.
+        this.overwrite = names.stream()
+                .map(c -> c + "=VALUES(" + c + ")")
+                .collect(joining(",", " ON DUPLICATE KEY UPDATE ", ""));
+        this.reader = JdbcValues.rowsOf(columns);
+    }
+
+    public RowReader<@Nullable Object[]> reader() {
+        return reader;
+    }
+
+    public Sql selectFrom(Table table) {
+        return new Sql().append(select).append(table.quoted());
+    }
+
+    /** One statement for the rows with these keys, each part ended by {@code locking}. */
+    public Sql select(Map<Table, ? extends Collection<?>> keys, String locking) {
+        var sql = new Sql();
+        boolean parentheses = keys.size() > 1 && !locking.isEmpty();
+        keys.forEach((table, wanted) -> {
+            sql.separate(" UNION ALL ")
+                    .append(parentheses ? "(" : "")
+                    .append(select)
+                    .append(table.quoted());
+            whereKeyIn(sql, wanted).append(locking).append(parentheses ? ")" : "");
+        });
+        return sql;
+    }
+
+    /** The next rows in key order. */
+    public Sql page(Table table, @Nullable List<Object> after, int limit) {
+        Sql sql = selectFrom(table);
+        if (after != null) {
+            // Spelt out, because MySQL makes no range of (a, b) > (x, y).
+            for (int i = 0; i < key.size(); i++) {
+                sql.append(i == 0 ? " WHERE " : " OR ");
+                for (int equal = 0; equal < i; equal++) {
+                    sql.append(key.get(equal))
+                            .append("=")
+                            .value(after.get(equal))
+                            .append(" AND ");
+                }
+                sql.append(key.get(i)).append(">").value(after.get(i));
+            }
+        }
+        return sql.append(" ORDER BY " + String.join(",", key) + " LIMIT " + limit);
+    }
+
+    public List<Sql> insert(Table table, List<@Nullable Object[]> rows) {
+        return insert(table, rows, "");
+    }
+
+    public List<Sql> upsert(Table table, List<@Nullable Object[]> rows) {
+        return insert(table, rows, overwrite);
+    }
+
+    /** Inserts the rows that are missing, and locks the others. */
+    public List<Sql> insertMissing(Table table, List<@Nullable Object[]> rows) {
+        return insert(table, rows, " ON DUPLICATE KEY UPDATE " + key.get(0) + "=" + key.get(0));
+    }
+
+    private List<Sql> insert(Table table, List<@Nullable Object[]> rows, String onDuplicate) {
+        var statements = new ArrayList<Sql>(1);
+        var values = new Sql();
+        for (int i = 0; i < rows.size(); i++) {
+            values.separate(",").tuple(Arrays.asList(rows.get(i)));
+            boolean last = i == rows.size() - 1;
+            if (last || values.size() + Sql.sizeOf(rows.get(i + 1)) > Session.PACKET_BYTES) {
+                statements.add(new Sql()
+                        .append("INSERT INTO " + table.quoted() + " (" + columnList + ") VALUES ")
+                        .append(values)
+                        .append(onDuplicate));
+                values = new Sql();
+            }
+        }
+        return statements;
+    }
+
+    public Sql delete(Table table, Collection<?> keys) {
+        return whereKeyIn(new Sql().append("DELETE FROM ").append(table.quoted()), keys);
+    }
+
+    /** A key is one value or, if the primary key has several columns, a list of them. */
+    public Sql whereKeyIn(Sql sql, Collection<?> keys) {
+        if (key.size() == 1) {
+            sql.append(" WHERE ").append(key.get(0));
+            return keys.size() == 1
+                    ? sql.append("=").value(keys.iterator().next())
+                    : sql.append(" IN ").tuple(keys);
+        }
+        String separator = " WHERE ";
+        for (Object parts : keys) {
+            for (int i = 0; i < key.size(); i++) {
+                sql.append(i == 0 ? separator : " AND ")
+                        .append(key.get(i))
+                        .append("=")
+                        .value(((List<?>) parts).get(i));
+            }
+            separator = " OR ";
+        }
+        return sql;
+    }
+}

@@ -1,0 +1,193 @@
+package io.tieredstore.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * The library's part in one Spring transaction.
+ *
+ * <p>On the transaction manager's database it uses the manager's connection. On any other it opens a transaction of its
+ * own and commits that right after the manager's, because a flush or a constraint can still fail the manager's commit.
+ */
+public final class JoinedTransaction implements TransactionSynchronization {
+
+    private record Own(Pool pool, Connection connection, OwnTransaction transaction) {}
+
+    private final Transactions transactions;
+    private final List<Runnable> afterCommit = new ArrayList<>();
+    private final List<Runnable> afterEnd = new ArrayList<>();
+    private final IdentityHashMap<Object, Savepoint> savepoints = new IdentityHashMap<>();
+    private @Nullable Database written;
+    private @Nullable Own own;
+    private boolean ended;
+
+    private record Savepoint(@Nullable String name, int callbacks) {}
+
+    JoinedTransaction(Transactions transactions) {
+        this.transactions = transactions;
+    }
+
+    /** Where this transaction sees its own writes to the database. */
+    public SqlRunner reader(Database database) {
+        if (own != null && database.equals(written)) {
+            return own.transaction();
+        }
+        return Objects.requireNonNullElse(transactions.applicationSession(database), database.work());
+    }
+
+    /** Refuses writes that, with the earlier ones, would span databases. */
+    public void checkOneDatabase(Collection<Database> targets) {
+        var names = new TreeSet<String>();
+        targets.forEach(database -> names.add(database.name()));
+        if (written != null) {
+            names.add(written.name());
+        }
+        if (names.size() > 1) {
+            throw new InvalidDataAccessApiUsageException("A transaction would write to databases " + names
+                    + ", and can be atomic on only one. This write was not made. Write outside a transaction, or keep"
+                    + " these entities on one database with tiered.entities.<name>.databases.");
+        }
+    }
+
+    public Transaction writer(Database database) {
+        checkOneDatabase(List.of(database));
+        written = database;
+        Session shared = own == null ? transactions.applicationSession(database) : null;
+        if (shared != null) {
+            return new Part(shared);
+        }
+        if (own == null) {
+            Connection connection = database.transactions().borrow();
+            own = new Own(
+                    database.transactions(),
+                    connection,
+                    new OwnTransaction(new Session(database.name(), connection, true, 0)));
+        }
+        return new Part(own.transaction());
+    }
+
+    /** Runs only if the transaction commits. */
+    public void afterCommit(Runnable callback) {
+        afterCommit.add(callback);
+    }
+
+    /** Runs however the transaction ends. */
+    public void afterEnd(Runnable callback) {
+        afterEnd.add(callback);
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    // First, so that the application's own callbacks read what was committed.
+    @Override
+    public int getOrder() {
+        return Ordered.HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public void suspend() {
+        TransactionSynchronizationManager.unbindResource(transactions);
+    }
+
+    @Override
+    public void resume() {
+        TransactionSynchronizationManager.bindResource(transactions, this);
+    }
+
+    @Override
+    public void savepoint(Object savepoint) {
+        String name = null;
+        if (own != null) {
+            name = "tiered_" + savepoints.size();
+            own.transaction().execute(Sql.of("SAVEPOINT " + name));
+        }
+        savepoints.put(savepoint, new Savepoint(name, afterCommit.size()));
+    }
+
+    @Override
+    public void savepointRollback(Object savepoint) {
+        // An unknown savepoint is older than everything done here.
+        Savepoint point = savepoints.getOrDefault(savepoint, new Savepoint(null, 0));
+        afterCommit.subList(point.callbacks(), afterCommit.size()).clear();
+        if (own != null && point.name() != null) {
+            own.transaction().execute(Sql.of("ROLLBACK TO SAVEPOINT " + point.name()));
+        } else if (own != null) {
+            own.transaction().rollback();
+        }
+    }
+
+    @Override
+    public void afterCommit() {
+        end(true);
+    }
+
+    @Override
+    public void afterCompletion(int status) {
+        TransactionSynchronizationManager.unbindResourceIfPossible(transactions);
+        if (!ended && status == STATUS_COMMITTED && written != null && own == null) {
+            // Joined from another afterCommit callback: the manager will not commit again.
+            requireNonNull(transactions.applicationSession(written)).execute(Sql.of("COMMIT"));
+        }
+        end(status == STATUS_COMMITTED);
+    }
+
+    private void end(boolean commit) {
+        if (ended) {
+            return;
+        }
+        ended = true;
+        try {
+            if (own != null) {
+                endOwn(own, commit);
+            }
+            if (commit) {
+                afterCommit.forEach(Runnable::run);
+            }
+        } finally {
+            afterEnd.forEach(Runnable::run);
+        }
+    }
+
+    private static void endOwn(Own own, boolean commit) {
+        try {
+            if (commit) {
+                own.transaction().commitWith(List.of());
+            }
+        } finally {
+            own.pool().end(own.transaction(), own.connection());
+        }
+    }
+
+    /** One call's statements inside the larger transaction. */
+    private record Part(SqlRunner runner) implements Transaction {
+
+        @Override
+        public <R> List<R> query(Sql sql, RowReader<R> reader) {
+            return runner.query(sql, reader);
+        }
+
+        @Override
+        public List<Integer> execute(List<Sql> statements) {
+            return runner.execute(statements);
+        }
+
+        @Override
+        public List<Integer> commitWith(List<Sql> statements) {
+            return runner.execute(statements);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.tieredstore.sql;
+
+import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import io.tieredstore.support.Chore;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.Objects;
+import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.dao.TransientDataAccessResourceException;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.support.SQLExceptionSubclassTranslator;
+import org.springframework.jdbc.support.SQLExceptionTranslator;
+
+/** Turns JDBC's exceptions into Spring's. */
+public final class SqlErrors {
+
+    public static final int DUPLICATE_COLUMN = 1060;
+    public static final int NO_SUCH_TABLE = 1146;
+    public static final int LOCK_WAIT_TIMEOUT = 1205;
+    public static final int DEADLOCK = 1213;
+    private static final int TABLE_NEWER_THAN_SNAPSHOT = 1412;
+    private static final int LOCK_NOWAIT = 3572;
+
+    private static final SQLExceptionTranslator STANDARD = new SQLExceptionSubclassTranslator();
+
+    private SqlErrors() {}
+
+    static DataAccessException translate(String database, SQLException e) {
+        String where = "Database '" + database + "'";
+        if (e instanceof PacketTooBigException) {
+            return new DataIntegrityViolationException(
+                    where + " takes no row this large. Make it smaller, or raise max_allowed_packet.", e);
+        }
+        if (e instanceof SQLTransientConnectionException) {
+            return new TransientDataAccessResourceException(where + " gave no connection: " + Chore.describe(e), e);
+        }
+        return switch (e.getErrorCode()) {
+            case LOCK_WAIT_TIMEOUT, LOCK_NOWAIT, DEADLOCK ->
+                new CannotAcquireLockException(where + ": " + e.getMessage(), e);
+            case TABLE_NEWER_THAN_SNAPSHOT ->
+                new TransientDataAccessResourceException(
+                        where
+                                + " made or changed this table after the transaction's first read. Run the transaction again.",
+                        e);
+            default ->
+                Objects.requireNonNullElseGet(
+                        STANDARD.translate(where, null, e), () -> new UncategorizedSQLException(where, null, e));
+        };
+    }
+
+    public static boolean is(Throwable failure, int code) {
+        return failure.getCause() instanceof SQLException cause && cause.getErrorCode() == code;
+    }
+}

@@ -1,0 +1,92 @@
+package io.tieredstore.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tieredstore.support.Chore;
+import io.tieredstore.support.TieredConfigurationException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Finds the Spring transaction that a call runs in, and the connection that belongs to it. */
+public final class Transactions {
+
+    private final @Nullable DataSource applicationDataSource;
+    private final @Nullable Database applicationDatabase;
+
+    /** {@code applicationDataSource} is shared with the application's transactions if it leads to one of the databases. */
+    public Transactions(Databases databases, @Nullable DataSource applicationDataSource) {
+        this.applicationDataSource = applicationDataSource;
+        this.applicationDatabase = applicationDataSource == null ? null : find(databases, applicationDataSource);
+    }
+
+    private static @Nullable Database find(Databases databases, DataSource dataSource) {
+        try (Connection connection = dataSource.getConnection()) {
+            String product = connection.getMetaData().getDatabaseProductName();
+            return product.equals("MySQL") || product.equals("MariaDB")
+                    ? databases
+                            .at(Database.Location.of(new Session("application", connection, false, 0)))
+                            .orElse(null)
+                    : null;
+        } catch (SQLException e) {
+            throw new TieredConfigurationException(
+                    "The application's DataSource gives no connection: " + Chore.describe(e),
+                    "Check spring.datasource.",
+                    e);
+        }
+    }
+
+    /** The read-write transaction of this thread, or null. */
+    public @Nullable JoinedTransaction forReading() {
+        return isActive() && !TransactionSynchronizationManager.isCurrentTransactionReadOnly() ? join() : null;
+    }
+
+    /** The transaction of this thread, or null. Refuses a read-only one. */
+    public @Nullable JoinedTransaction forWriting() {
+        if (!isActive()) {
+            return null;
+        }
+        if (TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+            throw new InvalidDataAccessApiUsageException(
+                    "A read-only transaction cannot write. Remove readOnly = true from its @Transactional.");
+        }
+        return join();
+    }
+
+    private static boolean isActive() {
+        return TransactionSynchronizationManager.isActualTransactionActive()
+                && TransactionSynchronizationManager.isSynchronizationActive();
+    }
+
+    private @Nullable JoinedTransaction join() {
+        var joined = (JoinedTransaction) TransactionSynchronizationManager.getResource(this);
+        if (joined == null) {
+            joined = new JoinedTransaction(this);
+            TransactionSynchronizationManager.bindResource(this, joined);
+            TransactionSynchronizationManager.registerSynchronization(joined);
+        }
+        // Callbacks after the commit still see the transaction, but what they do is no part of it.
+        return joined.hasEnded() ? null : joined;
+    }
+
+    /** The transaction manager's own connection, if it is to this database. */
+    @Nullable
+    Session applicationSession(Database database) {
+        if (!database.equals(applicationDatabase)
+                || !(TransactionSynchronizationManager.getResource(requireNonNull(applicationDataSource))
+                        instanceof ConnectionHolder holder)) {
+            return null;
+        }
+        try {
+            Connection connection = holder.getConnection();
+            int timeout = holder.hasTimeout() ? holder.getTimeToLiveInSeconds() : 0;
+            return connection.getAutoCommit() ? null : new Session(database.name(), connection, false, timeout);
+        } catch (SQLException e) {
+            throw SqlErrors.translate(database.name(), e);
+        }
+    }
+}
