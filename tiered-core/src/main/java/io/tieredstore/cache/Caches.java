@@ -1,0 +1,95 @@
+package io.tieredstore.cache;
+
+import io.tieredstore.annotation.CacheTier;
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.model.CachePolicy;
+import io.tieredstore.support.Meters;
+import io.tieredstore.support.TieredConfigurationException;
+import java.util.ArrayList;
+import java.util.Optional;
+import java.util.UUID;
+
+/** This instance's regions, and what they share. */
+public final class Caches implements AutoCloseable {
+
+    private final CacheSettings settings;
+    private final Catalog catalog;
+    private final Meters meters;
+    private final long instance = UUID.randomUUID().getLeastSignificantBits();
+    private final SharedTiers tiers;
+    private final NoticeReceiver receiver;
+
+    public Caches(CacheSettings settings, Catalog catalog, Meters meters) {
+        this.settings = settings;
+        this.catalog = catalog;
+        this.meters = meters;
+        this.tiers = new SharedTiers(catalog.identity().id(), settings.redis(), settings.memcachedServers());
+        this.receiver = new NoticeReceiver(catalog, instance, tiers.memcachedId());
+        tiers.subscribe(receiver::receive);
+    }
+
+    /** Refuses a policy whose tier has no servers. */
+    public void check(String entity, CachePolicy policy) {
+        if (policy.tier() == CacheTier.MEMCACHED && tiers.get(CacheTier.MEMCACHED) == null) {
+            throw new TieredConfigurationException(
+                    "'" + entity + "' is cached in memcached, but no server is configured.",
+                    "Set tiered.memcached.servers, or tiered.entities." + entity + ".cache.tier=redis.");
+        }
+    }
+
+    /** Opens a region whose family is registered in the catalog. */
+    public synchronized <V> ReadThrough<V> open(Region region, Values<V> values) {
+        CacheTier tier = region.policy().tier();
+        var freshness = new Freshness(settings.maxStaleness());
+        var announcer = new WriteAnnouncer(tiers, instance, region.name(), tier);
+        var cache = new ReadThrough<>(
+                region, values, tiers.get(tier), freshness, tiers.names(region.name()), announcer::announce);
+        receiver.add(new NoticeReceiver.Subscriber(
+                region, cache, freshness, catalog.view().revision()));
+        shareLocalBytes();
+        meters.gauge(
+                "tiered.cache.proven",
+                "1 while the caches are proven fresh, and so fully in use",
+                () -> cache.isProven() ? 1 : 0,
+                "entity",
+                region.name());
+        LocalTier<V> local = cache.local();
+        if (local != null) {
+            meters.gauge(
+                    "tiered.cache.local.bytes",
+                    "Estimated heap of the local cache",
+                    local::bytes,
+                    "entity",
+                    region.name());
+        }
+        return cache;
+    }
+
+    private void shareLocalBytes() {
+        var locals = new ArrayList<LocalTier<?>>();
+        receiver.subscribers()
+                .forEach(subscriber ->
+                        Optional.ofNullable(subscriber.cache().local()).ifPresent(locals::add));
+        locals.forEach(local -> local.limitTo(settings.localBytes() / locals.size()));
+    }
+
+    /** Identifies this instance in nonces and notices. */
+    public long instance() {
+        return instance;
+    }
+
+    public boolean areProven() {
+        return receiver.subscribers().stream()
+                .allMatch(subscriber -> subscriber.cache().isProven());
+    }
+
+    public Broadcaster newBroadcaster() {
+        return new Broadcaster(tiers, catalog);
+    }
+
+    @Override
+    public void close() {
+        tiers.close();
+        receiver.close();
+    }
+}

@@ -1,0 +1,220 @@
+package io.tieredstore.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tieredstore.model.Keys;
+import io.tieredstore.support.Chunks;
+import io.tieredstore.support.Waits;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One region of "key to value, with a loader": the local tier, then the shared one, then MySQL.
+ *
+ * <p>A key that this instance is writing is dirty, from before the commit until its shared entry is known to be gone.
+ * It bypasses both tiers, which is how the instance reads its own writes. Marking a key also removes its local entry and
+ * ticket, so a local hit need not ask whether the key is dirty.
+ */
+public final class ReadThrough<V> {
+
+    private static final int KEYS_AT_ONCE = 1000;
+    private static final Duration JOIN_LIMIT = Duration.ofSeconds(70);
+
+    private final String name;
+    private final Values<V> values;
+    private final @Nullable LocalTier<V> local;
+    private final @Nullable SharedTier shared;
+    private final Freshness freshness;
+    private final Fetcher<V> fetcher;
+    private final ReadCounts counts;
+    private final Function<Collection<Object>, CompletableFuture<?>> afterWrite;
+    private final ConcurrentMap<Object, Integer> dirty = new ConcurrentHashMap<>();
+
+    ReadThrough(
+            Region region,
+            Values<V> values,
+            @Nullable SharedTier shared,
+            Freshness freshness,
+            SharedKeys names,
+            Function<Collection<Object>, CompletableFuture<?>> afterWrite) {
+        this.name = region.name();
+        this.values = values;
+        this.local = region.policy().local() ? new LocalTier<>() : null;
+        this.shared = shared;
+        this.freshness = freshness;
+        this.counts = region.counts();
+        this.fetcher = new Fetcher<>(values, region.policy().ttl(), freshness, names, counts);
+        this.afterWrite = afterWrite;
+    }
+
+    public Optional<V> get(Object key) {
+        long now = System.nanoTime();
+        Loaded<V> hit = localHit(key, now);
+        return hit != null ? hit.value(values) : fetchOne(key, now);
+    }
+
+    private Optional<V> fetchOne(Object key, long now) {
+        var read = new Read<V>(key);
+        fetch(List.of(read), now);
+        return requireNonNull(read.result).value(values);
+    }
+
+    /** The values of distinct keys, in their order. */
+    public List<Optional<V>> getAll(List<Object> keys) {
+        var results = new ArrayList<Optional<V>>(keys.size());
+        for (List<Object> chunk : Chunks.of(keys, KEYS_AT_ONCE)) {
+            long now = System.nanoTime();
+            var misses = new ArrayList<Read<V>>();
+            var positions = new ArrayList<Integer>();
+            for (Object key : chunk) {
+                Loaded<V> hit = localHit(key, now);
+                if (hit == null) {
+                    misses.add(new Read<>(key));
+                    positions.add(results.size());
+                }
+                results.add(hit == null ? Optional.empty() : hit.value(values));
+            }
+            fetch(misses, now);
+            for (int i = 0; i < misses.size(); i++) {
+                results.set(
+                        positions.get(i), requireNonNull(misses.get(i).result).value(values));
+            }
+        }
+        return results;
+    }
+
+    private @Nullable Loaded<V> localHit(Object key, long now) {
+        Loaded<V> entry = local == null ? null : local.get(key, now);
+        if (entry == null || !entry.isUsable(now, freshness)) {
+            return null;
+        }
+        counts.local.increment();
+        return entry;
+    }
+
+    private void fetch(List<Read<V>> reads, long start) {
+        var cacheable = new ArrayList<Read<V>>(reads.size());
+        try {
+            for (Read<V> read : reads) {
+                if (admit(read, start)) {
+                    cacheable.add(read);
+                }
+            }
+            if (shared != null && !cacheable.isEmpty()) {
+                fetcher.fromShared(shared, cacheable, start);
+            }
+            loadOpen(reads);
+        } finally {
+            // Before waiting for others, who may be waiting for these.
+            for (Read<V> read : reads) {
+                redeem(read);
+            }
+        }
+        if (local != null) {
+            reads.forEach(read -> awaitJoined(read, start));
+            loadOpen(reads);
+        }
+    }
+
+    /** Takes a ticket or joins a load. Returns whether the read goes on to the shared tier. */
+    private boolean admit(Read<V> read, long start) {
+        if (!Keys.isStorable(read.key)) {
+            read.result = new Loaded<>(values, null, 0, start, start);
+            return false;
+        }
+        if (local != null) {
+            var ticket = new LocalTier.Ticket<V>();
+            read.joined = local.claim(read.key, ticket);
+            if (read.joined != null) {
+                return false;
+            }
+            read.ticket = ticket;
+        }
+        // After the ticket: a write that starts later cancels the ticket, and one that started earlier shows here.
+        if (dirty.containsKey(read.key)) {
+            redeem(read);
+            return false;
+        }
+        // Another load may have ended between the miss and the ticket.
+        read.result = localHit(read.key, start);
+        return read.result == null;
+    }
+
+    private void redeem(Read<V> read) {
+        if (local != null && read.ticket != null) {
+            local.redeem(read.key, read.ticket, read.result);
+            read.ticket = null;
+        }
+    }
+
+    private void awaitJoined(Read<V> read, long start) {
+        if (read.joined != null) {
+            Loaded<V> theirs = Waits.await(read.joined, JOIN_LIMIT, "another thread's load of " + name)
+                    .orElse(null);
+            read.joined = null;
+            if (theirs != null && theirs.isUsable(start, freshness)) {
+                read.result = theirs;
+                counts.local.increment();
+            }
+        }
+    }
+
+    private void loadOpen(List<Read<V>> reads) {
+        var open = new ArrayList<Read<V>>();
+        for (Read<V> read : reads) {
+            if (read.result == null && read.joined == null) {
+                open.add(read);
+            }
+        }
+        fetcher.fromPrimary(open);
+    }
+
+    /**
+     * Marks keys before they are written. Run the result once the write has ended, however it ended. It neither waits
+     * nor throws.
+     */
+    public Runnable beginWrite(Collection<Object> keys) {
+        keys.forEach(key -> dirty.merge(key, 1, Integer::sum));
+        invalidateLocal(keys);
+        return () -> {
+            var unused = afterWrite.apply(keys).whenComplete((dropped, failure) -> {
+                // The Databus will drop the entries. The next proof shows when, and until then the tier is skipped.
+                if (failure != null && shared != null) {
+                    shared.failed(failure);
+                }
+                keys.forEach(key -> dirty.computeIfPresent(key, (k, writers) -> writers == 1 ? null : writers - 1));
+            });
+        };
+    }
+
+    /** Whether all of this region's tiers are in use. */
+    public boolean isProven() {
+        long now = System.nanoTime();
+        return shared == null ? freshness.isProven(now) : freshness.covers(shared, now);
+    }
+
+    void invalidateLocal(Collection<Object> keys) {
+        if (local != null) {
+            keys.forEach(local::invalidate);
+        }
+    }
+
+    void clearLocal() {
+        if (local != null) {
+            local.clear();
+        }
+    }
+
+    @Nullable
+    LocalTier<V> local() {
+        return local;
+    }
+}

@@ -1,0 +1,140 @@
+package io.tieredstore.entity;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.tieredstore.cache.ReadCounts;
+import io.tieredstore.cache.ReadThrough;
+import io.tieredstore.cache.Region;
+import io.tieredstore.cache.Values;
+import io.tieredstore.catalog.FamilyRows;
+import io.tieredstore.model.CachePolicy;
+import io.tieredstore.model.EntityModel;
+import io.tieredstore.model.Keys;
+import io.tieredstore.model.RowCodec;
+import io.tieredstore.model.ShardedEntity;
+import io.tieredstore.sql.Database;
+import io.tieredstore.sql.Databases;
+import io.tieredstore.sql.JoinedTransaction;
+import io.tieredstore.sql.Sql;
+import io.tieredstore.sql.SqlRunner;
+import io.tieredstore.sql.Table;
+import io.tieredstore.sql.Transactions;
+import io.tieredstore.support.ByteReader;
+import io.tieredstore.support.ByteWriter;
+import io.tieredstore.support.Chunks;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one entity's objects, through the caches unless a read-write transaction needs MySQL itself. */
+final class EntityReader<T> implements Values<T> {
+
+    private static final int TABLES_PER_COUNT = 16;
+
+    private final EntityModel<T> model;
+    private final RowCodec codec;
+    private final FamilyRows rows;
+    private final Transactions transactions;
+    private final Databases databases;
+    private final ReadCounts counts;
+    private final @Nullable ReadThrough<T> cache;
+
+    EntityReader(ShardedEntity<T> entity, FamilyRows rows, CachePolicy policy, Infrastructure infrastructure) {
+        this.model = entity.model();
+        this.codec = new RowCodec(entity.family().columns());
+        this.rows = rows;
+        this.transactions = infrastructure.transactions();
+        this.databases = infrastructure.catalog().databases();
+        this.counts = new ReadCounts(infrastructure.meters(), entity.name());
+        this.cache = policy.isOff()
+                ? null
+                : infrastructure.caches().open(new Region(entity.name(), List.of(rows.tables()), policy, counts), this);
+    }
+
+    @Nullable
+    ReadThrough<T> cache() {
+        return cache;
+    }
+
+    Optional<T> find(Object key) {
+        JoinedTransaction joined = transactions.forReading();
+        return cache != null && joined == null
+                ? cache.get(key)
+                : findUncached(List.of(key), joined).get(0);
+    }
+
+    /** The objects with these distinct keys, in their order. */
+    List<Optional<T>> findAll(List<Object> keys) {
+        JoinedTransaction joined = transactions.forReading();
+        return cache != null && joined == null ? cache.getAll(keys) : findUncached(keys, joined);
+    }
+
+    private List<Optional<T>> findUncached(List<Object> keys, @Nullable JoinedTransaction joined) {
+        Map<Object, @Nullable Object[]> found =
+                rows.find(keys.stream().filter(Keys::isStorable).toList(), via(joined), "");
+        counts.fromDatabase(keys.size());
+        return keys.stream()
+                .map(key -> Optional.ofNullable(found.get(key)).map(model::fromRow))
+                .toList();
+    }
+
+    Stream<@Nullable Object[]> scanRows() {
+        return rows.scan(database -> via(transactions.forReading()).apply(database));
+    }
+
+    long count() {
+        Function<Database, SqlRunner> via = via(transactions.forReading());
+        var shares = new ArrayList<Map.Entry<SqlRunner, List<Table>>>();
+        rows.tables().all().stream()
+                .collect(groupingBy(Table::database))
+                .forEach((database, tables) -> shares.add(Map.entry(via.apply(database), tables)));
+        return databases.inParallel(shares, share -> count(share.getKey(), share.getValue())).stream()
+                .mapToLong(n -> n)
+                .sum();
+    }
+
+    private static long count(SqlRunner runner, List<Table> tables) {
+        long total = 0;
+        for (List<Table> chunk : Chunks.of(tables, TABLES_PER_COUNT)) {
+            String sum = chunk.stream()
+                    .map(table -> "(SELECT COUNT(*) FROM " + table.quoted() + ")")
+                    .collect(joining("+", "SELECT ", ""));
+            total += runner.query(Sql.of(sum), row -> row.getLong(1)).get(0);
+        }
+        return total;
+    }
+
+    private static Function<Database, SqlRunner> via(@Nullable JoinedTransaction joined) {
+        return joined == null ? Database::work : joined::reader;
+    }
+
+    @Override
+    public long fingerprint() {
+        return codec.fingerprint();
+    }
+
+    @Override
+    public boolean areImmutable() {
+        return model.isImmutable();
+    }
+
+    @Override
+    public T decode(ByteReader in) {
+        return model.fromRow(codec.read(in));
+    }
+
+    @Override
+    public Map<Object, byte[]> load(List<Object> keys) {
+        var encoded = new HashMap<Object, byte[]>();
+        rows.find(keys, Database::work, "")
+                .forEach((key, row) ->
+                        encoded.put(key, codec.write(new ByteWriter(), row).toBytes()));
+        return encoded;
+    }
+}

@@ -1,0 +1,11 @@
+package io.tieredstore.entity;
+
+import io.tieredstore.model.CachePolicy;
+import java.util.List;
+
+/**
+ * What the properties say of one entity.
+ *
+ * @param databases where its shards go, or none for all databases
+ */
+public record EntitySettings(List<String> databases, CachePolicy cache) {}

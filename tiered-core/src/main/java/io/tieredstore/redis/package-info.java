@@ -1,0 +1,5 @@
+/** The library's own connections to Redis. */
+@NullMarked
+package io.tieredstore.redis;
+
+import org.jspecify.annotations.NullMarked;
