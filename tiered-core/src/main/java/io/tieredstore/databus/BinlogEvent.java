@@ -1,0 +1,68 @@
+package io.tieredstore.databus;
+
+import io.tieredstore.routing.TableName;
+import io.tieredstore.sql.Database;
+import io.tieredstore.sql.Table;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
+
+/** What Debezium saw, as far as the library cares. */
+sealed interface BinlogEvent {
+
+    /** An insert has no {@code before}, and a delete no {@code after}. */
+    record Row(
+            Table table,
+            @Nullable RowImage before,
+            @Nullable RowImage after) implements BinlogEvent {
+
+        Stream<RowImage> images() {
+            return Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after));
+        }
+    }
+
+    /** DDL or a TRUNCATE, which may have changed any row of the tables that it names. */
+    record Ddl(Database database, String text) implements BinlogEvent {
+
+        // All that the library itself runs. Neither changes a row that anyone has read.
+        private static final Pattern HARMLESS = Pattern.compile(
+                "(?is)CREATE TABLE IF NOT EXISTS `\\w+` \\((?!.*\\bSELECT\\b).*|ALTER TABLE `\\w+` ADD COLUMN `[^`]+` \\w+(\\([\\d,]+\\))?( DEFAULT \\d)?;?");
+
+        private static final Pattern WORD = Pattern.compile("\\w+");
+
+        /** The families whose rows may have changed without row events. */
+        Stream<String> families() {
+            if (HARMLESS.matcher(text).matches()) {
+                return Stream.empty();
+            }
+            return WORD.matcher(text.toLowerCase(Locale.ROOT))
+                    .results()
+                    .flatMap(word -> TableName.parse(word.group()).stream())
+                    .map(TableName::family);
+        }
+    }
+
+    static Optional<BinlogEvent> of(SourceRecord record, Primary primary) {
+        if (!(record.value() instanceof Struct value) || value.schema().field("source") == null) {
+            return Optional.empty();
+        }
+        Struct source = value.getStruct("source");
+        return primary.withSchema(Objects.toString(source.getString("db"), "")).map(database -> {
+            if (value.schema().field("ddl") != null) {
+                return new Ddl(database, Objects.toString(value.getString("ddl"), ""));
+            }
+            String table = source.getString("table");
+            return value.getString("op").equals("t")
+                    ? new Ddl(database, "TRUNCATE " + table)
+                    : new Row(
+                            new Table(database, table),
+                            RowImage.of(value.getStruct("before")),
+                            RowImage.of(value.getStruct("after")));
+        });
+    }
+}

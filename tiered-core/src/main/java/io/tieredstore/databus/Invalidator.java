@@ -1,0 +1,147 @@
+package io.tieredstore.databus;
+
+import io.tieredstore.cache.Broadcaster;
+import io.tieredstore.cache.Nonce;
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.FamilyRecord;
+import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.model.TableFamily;
+import io.tieredstore.routing.TableName;
+import io.tieredstore.sql.Database;
+import io.tieredstore.sql.Table;
+import io.tieredstore.support.TieredConfigurationException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a leader does with each batch of changes. It works from the catalog, not from this release's classes, so it
+ * also invalidates entities and caches that only other releases have.
+ */
+final class Invalidator implements Consumer<List<BinlogEvent>> {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Invalidator.class);
+    private static final long SETTINGS_CHECK_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private final Primary primary;
+    private final Catalog catalog;
+    private final Broadcaster broadcaster;
+    private final Map<String, Optional<String>> familyByTable = new HashMap<>();
+    private long settingsCheckedAt = System.nanoTime() - SETTINGS_CHECK_NANOS;
+    private boolean settingsHideChanges;
+
+    Invalidator(Primary primary, Catalog catalog, Broadcaster broadcaster) {
+        this.primary = primary;
+        this.catalog = catalog;
+        this.broadcaster = broadcaster;
+    }
+
+    @Override
+    public void accept(List<BinlogEvent> events) {
+        var rows = new LinkedHashMap<String, List<BinlogEvent.Row>>();
+        var restructured = new HashSet<String>();
+        var nonces = new ArrayList<Nonce>();
+        for (BinlogEvent event : events) {
+            if (event instanceof BinlogEvent.Ddl ddl) {
+                familyByTable.values().removeIf(Optional::isEmpty);
+                ddl.families().forEach(restructured::add);
+            } else if (event instanceof BinlogEvent.Row row
+                    && row.table().name().equals(Heartbeats.TABLE)) {
+                nonce(row).ifPresent(nonces::add);
+            } else if (event instanceof BinlogEvent.Row row) {
+                familyOf(row.table())
+                        .ifPresent(family -> rows.computeIfAbsent(family, f -> new ArrayList<>())
+                                .add(row));
+            }
+        }
+        rows.forEach((family, changes) -> invalidate(catalog.tables(family).stored(), changes));
+        catalog.moveEpochs(restructured);
+        if ((!nonces.isEmpty() || !restructured.isEmpty()) && settingsShowAllChanges()) {
+            broadcaster.prove(nonces);
+        }
+    }
+
+    private static Optional<Nonce> nonce(BinlogEvent.Row row) {
+        return Optional.ofNullable(row.after())
+                .map(after -> new Nonce(
+                        after.struct().getInt64("instance"),
+                        row.table().database().name(),
+                        after.struct().getInt64("sent_at")));
+    }
+
+    // A family is in the catalog before it has tables, so a name that a fresh read does not know is not ours.
+    private Optional<String> familyOf(Table table) {
+        return familyByTable.computeIfAbsent(
+                table.name(),
+                name -> TableName.parse(name)
+                        .map(TableName::family)
+                        .filter(family -> catalog.view().families().containsKey(family)
+                                || catalog.refresh().families().containsKey(family)));
+    }
+
+    private void invalidate(FamilyRecord stored, List<BinlogEvent.Row> changes) {
+        if (stored.caches().isEmpty()) {
+            return;
+        }
+        TableFamily family = stored.family();
+        List<ColumnDefinition> key = family.keyColumns();
+        var rows = new HashMap<Database, Map<Table, Set<Object>>>();
+        var cacheKeys = new LinkedHashSet<Object>();
+        for (BinlogEvent.Row change : changes) {
+            Set<Object> inTable = rows.computeIfAbsent(change.table().database(), d -> new TreeMap<>())
+                    .computeIfAbsent(change.table(), t -> new HashSet<>());
+            change.images().forEach(image -> {
+                inTable.add(image.key(key));
+                cacheKeys.add(image.key(key.subList(0, 1)));
+            });
+        }
+        try {
+            rows.forEach((database, keys) -> VisibilityBarrier.await(database, family, keys));
+        } finally {
+            // If one row is held up, the others need not wait for it. The batch is then repeated.
+            broadcaster.invalidate(family.name(), stored.caches(), cacheKeys);
+        }
+    }
+
+    private boolean settingsShowAllChanges() {
+        if (!settingsHideChanges && System.nanoTime() - settingsCheckedAt < SETTINGS_CHECK_NANOS) {
+            return true;
+        }
+        try {
+            BinlogRequirements.checkSettings(primary);
+        } catch (TieredConfigurationException e) {
+            if (!settingsHideChanges) {
+                LOG.error("The caches are no longer proven fresh. {}", e.getMessage());
+            }
+            settingsHideChanges = true;
+            return false;
+        }
+        if (settingsHideChanges) {
+            declareGap();
+        }
+        settingsHideChanges = false;
+        settingsCheckedAt = System.nanoTime();
+        return true;
+    }
+
+    /** Kills all that is cached from this server, because changes to it may have been missed. */
+    void declareGap() {
+        List<String> names = primary.databases().stream().map(Database::name).toList();
+        catalog.moveEpochs(catalog.refresh().families().values().stream()
+                .filter(family -> !Collections.disjoint(family.databases(), names))
+                .map(family -> family.family().name())
+                .toList());
+    }
+}

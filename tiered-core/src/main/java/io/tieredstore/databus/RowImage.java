@@ -1,0 +1,58 @@
+package io.tieredstore.databus;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.model.Keys;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
+
+/** A row before or after a change, read as the same stored values that a query gives. */
+record RowImage(Struct struct) {
+
+    static @Nullable RowImage of(@Nullable Struct struct) {
+        return struct == null ? null : new RowImage(struct);
+    }
+
+    /** Null also if the table did not have the column yet. */
+    @Nullable
+    Object get(ColumnDefinition column) {
+        Object value = struct.schema().field(column.name()) == null ? null : struct.getWithoutDefault(column.name());
+        if (value == null) {
+            return null;
+        }
+        return switch (column.storage()) {
+            case INTEGER -> Long.valueOf(value instanceof Boolean flag ? (flag ? 1 : 0) : ((Number) value).longValue());
+            case REAL -> Double.valueOf(((Number) value).doubleValue());
+            case TEXT, DECIMAL -> value;
+            case BYTES -> bytes(value);
+            case UUID_BYTES -> Keys.uuid(Arrays.copyOf(bytes(value), 16));
+            case DATETIME ->
+                LocalDateTime.ofInstant(Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS), ZoneOffset.UTC);
+            case DATE -> LocalDate.ofEpochDay((Integer) value);
+            case TIME -> LocalTime.MIDNIGHT.plus((Long) value, ChronoUnit.MICROS);
+        };
+    }
+
+    /** One value or, for several columns, a list of them. */
+    Object key(List<ColumnDefinition> columns) {
+        return columns.size() == 1
+                ? requireNonNull(get(columns.get(0)))
+                : columns.stream().map(this::get).toList();
+    }
+
+    private static byte[] bytes(Object value) {
+        return value instanceof ByteBuffer buffer
+                ? org.apache.kafka.common.utils.Utils.toArray(buffer)
+                : (byte[]) value;
+    }
+}

@@ -1,0 +1,57 @@
+package io.tieredstore.databus;
+
+import io.tieredstore.model.TableFamily;
+import io.tieredstore.sql.Database;
+import io.tieredstore.sql.FamilySql;
+import io.tieredstore.sql.Pool;
+import io.tieredstore.sql.SqlErrors;
+import io.tieredstore.sql.Table;
+import io.tieredstore.support.Chunks;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.dao.DataAccessException;
+
+/**
+ * Waits until changed rows can be read. MySQL ships a binlog event before its commit is visible, so a reader that
+ * followed the invalidation at once could cache the old row again. A locking read waits for the commit.
+ */
+final class VisibilityBarrier {
+
+    private static final int ROWS_PER_WAIT = 200;
+
+    private VisibilityBarrier() {}
+
+    /** Throws {@link CannotAcquireLockException} if a row stays locked for a second. */
+    static void await(Database database, TableFamily family, Map<Table, Set<Object>> keys) {
+        var sql = new FamilySql(family.primaryKey(), family.keyColumns());
+        try {
+            // Never waits, because waiting while holding other locks could deadlock with the application.
+            database.control().query(sql.select(keys, database.shareLockOrFail()), row -> true);
+        } catch (CannotAcquireLockException e) {
+            keys.forEach((table, rows) -> oneByOne(sql, table, rows));
+        } catch (DataAccessException e) {
+            if (!SqlErrors.is(e, SqlErrors.NO_SUCH_TABLE)) {
+                throw e;
+            }
+            // A table that is gone has no readers. Its DDL is further on in the binlog.
+            if (keys.size() > 1) {
+                keys.forEach((table, rows) -> await(database, family, Map.of(table, rows)));
+            }
+        }
+    }
+
+    private static void oneByOne(FamilySql sql, Table table, Set<Object> keys) {
+        Pool pool = table.database().control();
+        try {
+            pool.query(sql.select(Map.of(table, keys), table.database().shareLockOrFail()), row -> true);
+        } catch (CannotAcquireLockException e) {
+            for (List<Object> chunk : Chunks.of(List.copyOf(keys), ROWS_PER_WAIT)) {
+                pool.execute(chunk.stream()
+                        .map(key -> sql.select(Map.of(table, List.of(key)), " LOCK IN SHARE MODE"))
+                        .toList());
+            }
+        }
+    }
+}

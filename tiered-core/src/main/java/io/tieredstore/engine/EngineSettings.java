@@ -1,0 +1,21 @@
+package io.tieredstore.engine;
+
+import io.tieredstore.cache.CacheSettings;
+import io.tieredstore.id.IdLayout;
+import io.tieredstore.sql.DatabaseSettings;
+import java.util.List;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the engine needs to start.
+ *
+ * @param databases a new store keeps its catalog in the first
+ * @param applicationDataSource the one that the application's transactions use, if any
+ */
+public record EngineSettings(
+        List<DatabaseSettings> databases,
+        @Nullable DataSource applicationDataSource,
+        IdLayout idLayout,
+        CacheSettings caches,
+        boolean databusEnabled) {}
