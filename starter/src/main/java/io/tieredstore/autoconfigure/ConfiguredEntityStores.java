@@ -1,0 +1,97 @@
+package io.tieredstore.autoconfigure;
+
+import io.tieredstore.annotation.Cached;
+import io.tieredstore.autoconfigure.TieredProperties.CacheProperties;
+import io.tieredstore.autoconfigure.TieredProperties.EntityProperties;
+import io.tieredstore.engine.Engine;
+import io.tieredstore.entity.EntitySettings;
+import io.tieredstore.entity.EntityStore;
+import io.tieredstore.model.CachePolicy;
+import io.tieredstore.model.ShardedEntity;
+import io.tieredstore.repository.internal.EntityStores;
+import io.tieredstore.support.TieredConfigurationException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.springframework.boot.convert.DurationStyle;
+
+/** Combines each entity's annotations with its properties, and opens its store. */
+final class ConfiguredEntityStores implements EntityStores {
+
+    private static final Cached DEFAULT_CACHING =
+            org.springframework.core.annotation.AnnotationUtils.synthesizeAnnotation(Cached.class);
+    private static final EntityProperties NOTHING_SET =
+            new EntityProperties(List.of(), new CacheProperties(null, null, null));
+
+    private final Engine engine;
+    private final Map<String, EntityProperties> properties;
+    private final Map<Class<?>, EntityStore<?>> opened = new HashMap<>();
+
+    ConfiguredEntityStores(Engine engine, Map<String, EntityProperties> properties) {
+        this.engine = engine;
+        this.properties = properties;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // Each store is kept under its own type.
+    public synchronized <T> EntityStore<T> of(Class<T> type) {
+        return (EntityStore<T>) opened.computeIfAbsent(type, t -> open(new ShardedEntity<>(t)));
+    }
+
+    private EntityStore<?> open(ShardedEntity<?> entity) {
+        EntityProperties given = properties.entrySet().stream()
+                .filter(entry -> sameName(entry.getKey(), entity.name()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(NOTHING_SET);
+        return engine.store(
+                entity,
+                new EntitySettings(given.databases(), cachePolicy(entity.model().type(), given.cache())));
+    }
+
+    private static CachePolicy cachePolicy(Class<?> type, CacheProperties given) {
+        Cached annotation = Objects.requireNonNullElse(type.getAnnotation(Cached.class), DEFAULT_CACHING);
+        Duration ttl = given.ttl() != null ? given.ttl() : parse(type, annotation.ttl());
+        if (ttl.compareTo(Duration.ofSeconds(1)) < 0 || ttl.compareTo(Duration.ofDays(3650)) > 0) {
+            throw badTtl(type, ttl.toString());
+        }
+        return new CachePolicy(
+                Objects.requireNonNullElse(given.tier(), annotation.tier()),
+                Objects.requireNonNullElse(given.local(), annotation.local()),
+                ttl);
+    }
+
+    private static Duration parse(Class<?> type, String ttl) {
+        try {
+            return DurationStyle.detectAndParse(ttl);
+        } catch (IllegalArgumentException e) {
+            throw badTtl(type, ttl);
+        }
+    }
+
+    private static TieredConfigurationException badTtl(Class<?> type, String ttl) {
+        return new TieredConfigurationException(
+                "The cache ttl of " + type.getSimpleName() + " is '" + ttl + "'.",
+                "Give a time from 1s to 3650d, such as 90s, 6h or 2d.");
+    }
+
+    /** Once all repositories exist: refuses properties for an entity that none of them has. */
+    void checkAllPropertiesAreUsed() {
+        Set<String> entities = engine.entityNames();
+        for (String name : properties.keySet()) {
+            if (entities.stream().noneMatch(entity -> sameName(name, entity))) {
+                throw new TieredConfigurationException(
+                        "tiered.entities." + name + " names no entity.", "Use one of " + new TreeSet<>(entities) + ".");
+            }
+        }
+    }
+
+    // Environment variables cannot have the underscore, and property files tend to have a dash.
+    private static boolean sameName(String property, String entity) {
+        return property.replaceAll("[-_]", "").equalsIgnoreCase(entity.replace("_", ""));
+    }
+}

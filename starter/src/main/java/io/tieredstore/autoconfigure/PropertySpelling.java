@@ -1,0 +1,68 @@
+package io.tieredstore.autoconfigure;
+
+import io.tieredstore.model.Names;
+import io.tieredstore.support.TieredConfigurationException;
+import java.lang.reflect.RecordComponent;
+import java.util.List;
+import java.util.Map;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.env.Environment;
+
+/** Refuses a {@code tiered.*} property that means nothing. Boot's own check would print its value, even a password. */
+final class PropertySpelling {
+
+    private static final ConfigurationPropertyName PREFIX = ConfigurationPropertyName.of("tiered");
+
+    // That module checks its own.
+    private static final ConfigurationPropertyName DEVSERVICES = ConfigurationPropertyName.of("tiered.devservices");
+
+    private PropertySpelling() {}
+
+    static void check(Environment environment) {
+        for (var source : ConfigurationPropertySources.get(environment)) {
+            // Environment variables have several spellings, and other programs may use the prefix.
+            if (source instanceof IterableConfigurationPropertySource names
+                    && !(source.getUnderlyingSource()
+                            instanceof org.springframework.core.env.SystemEnvironmentPropertySource)) {
+                names.stream()
+                        .filter(name -> PREFIX.isAncestorOf(name) && !DEVSERVICES.isAncestorOf(name))
+                        .forEach(name -> check(name, 1, ResolvableType.forClass(TieredProperties.class)));
+            }
+        }
+    }
+
+    private static void check(ConfigurationPropertyName name, int element, ResolvableType type) {
+        Class<?> raw = type.toClass();
+        if (element == name.getNumberOfElements()) {
+            return;
+        }
+        if (raw == Map.class) {
+            check(name, element + 1, type.getGeneric(1));
+        } else if (raw == List.class && name.isNumericIndex(element)) {
+            check(name, element + 1, type.getGeneric(0));
+        } else {
+            List<RecordComponent> known = raw.isRecord() ? List.of(raw.getRecordComponents()) : List.of();
+            String given = name.getElement(element, ConfigurationPropertyName.Form.UNIFORM);
+            RecordComponent component = known.stream()
+                    .filter(candidate -> candidate.getName().equalsIgnoreCase(given))
+                    .findFirst()
+                    .orElseThrow(() -> unknown(name, element, known));
+            check(name, element + 1, ResolvableType.forType(component.getGenericType()));
+        }
+    }
+
+    private static TieredConfigurationException unknown(
+            ConfigurationPropertyName name, int element, List<RecordComponent> known) {
+        List<String> choices = known.stream()
+                .map(c -> Names.snakeCase(c.getName()).replace('_', '-'))
+                .toList();
+        return new TieredConfigurationException(
+                "There is no property " + name + ".",
+                choices.isEmpty()
+                        ? name.chop(element) + " takes a plain value."
+                        : "Under " + name.chop(element) + " there are " + String.join(", ", choices) + ".");
+    }
+}

@@ -1,0 +1,53 @@
+package io.tieredstore.autoconfigure;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.springframework.boot.EnvironmentPostProcessor;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.MapPropertySource;
+
+/** Defaults for other libraries' properties. Anything that the application sets wins. */
+final class TieredDefaults implements EnvironmentPostProcessor {
+
+    @Override
+    public void postProcessEnvironment(ConfigurableEnvironment environment, SpringApplication application) {
+        var defaults = new HashMap<String, Object>();
+        // The Databus reports what matters in its own words. Debezium's messages can quote rows.
+        defaults.put("logging.level.io.debezium", "OFF");
+        Stream.of(
+                        "org.apache.kafka.connect",
+                        "com.github.shyiko.mysql.binlog",
+                        "com.google.code.yanf4j",
+                        "net.rubyeye.xmemcached")
+                .forEach(logger -> defaults.put("logging.level." + logger, "OFF"));
+        Stream.of("org.apache.kafka.common.config.AbstractConfig")
+                .forEach(logger -> defaults.put("logging.level." + logger, "WARN"));
+
+        // @Transactional needs a DataSource, and Boot refuses to start without one.
+        Binder binder = Binder.get(environment);
+        if (Stream.of("url", "jndi-name", "hikari.jdbc-url")
+                .noneMatch(key ->
+                        binder.bind("spring.datasource." + key, String.class).isBound())) {
+            binder
+                    .bind("tiered.databases", Bindable.mapOf(String.class, TieredProperties.DatabaseProperties.class))
+                    .orElse(Map.of())
+                    .values()
+                    .stream()
+                    .filter(database -> database.url() != null)
+                    .findFirst()
+                    .ifPresent(first -> {
+                        defaults.put("spring.datasource.url", requireNonNull(first.url()));
+                        defaults.put("spring.datasource.username", Objects.toString(first.username(), ""));
+                        defaults.put("spring.datasource.password", Objects.toString(first.password(), ""));
+                    });
+        }
+        environment.getPropertySources().addLast(new MapPropertySource("tieredDefaults", defaults));
+    }
+}

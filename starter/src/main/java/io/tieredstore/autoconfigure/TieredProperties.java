@@ -1,0 +1,99 @@
+package io.tieredstore.autoconfigure;
+
+import io.tieredstore.annotation.CacheTier;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The {@code tiered.*} properties.
+ *
+ * @param databases Databases by name. Without any, spring.datasource is the only one, and is named "default".
+ * @param entities Settings for each entity, by its name.
+ * @param maxStaleness How long after a change any instance may still read the old value, whatever fails.
+ * @param localCacheSize Heap for all local caches together. By default a tenth of the maximum.
+ */
+@ConfigurationProperties("tiered")
+public record TieredProperties(
+        @DefaultValue Map<String, DatabaseProperties> databases,
+        @DefaultValue Map<String, EntityProperties> entities,
+        @DefaultValue("10s") Duration maxStaleness,
+        @Nullable DataSize localCacheSize,
+        @DefaultValue MemcachedProperties memcached,
+        @DefaultValue DatabusProperties databus,
+        @DefaultValue IdProperties ids) {
+
+    /**
+     * One database.
+     *
+     * @param url JDBC URL of the primary.
+     * @param username Account name.
+     * @param password Account password.
+     * @param poolSize Most connections for reads and writes outside transactions.
+     */
+    public record DatabaseProperties(
+            @Nullable String url,
+            @Nullable String username,
+            @Nullable String password,
+            @Nullable Integer poolSize) {
+
+        @Override
+        public String toString() {
+            return "DatabaseProperties[username=" + username + "]";
+        }
+    }
+
+    /**
+     * One entity.
+     *
+     * @param databases Databases that its shards are spread over. By default all.
+     */
+    public record EntityProperties(
+            @DefaultValue List<String> databases,
+            @DefaultValue CacheProperties cache) {}
+
+    /**
+     * Overrides an entity's Cached annotation.
+     *
+     * @param tier Cache that all instances share.
+     * @param local Whether each instance also keeps entries in its heap.
+     * @param ttl Longest life of an entry.
+     */
+    public record CacheProperties(
+            @Nullable CacheTier tier,
+            @Nullable Boolean local,
+            @Nullable Duration ttl) {}
+
+    /**
+     * The memcached tier.
+     *
+     * @param servers Servers as host:port, written alike on every instance.
+     */
+    public record MemcachedProperties(@DefaultValue List<String> servers) {}
+
+    /**
+     * The binlog reader.
+     *
+     * @param enabled Whether to follow the binlog. Without it, nothing is cached for longer than max-staleness.
+     */
+    public record DatabusProperties(@DefaultValue("true") boolean enabled) {}
+
+    /**
+     * The layout of ids, which cannot change once the store exists.
+     *
+     * @param epoch Time of id 0.
+     * @param flagBits Bits for the business flag.
+     * @param workerBits Bits for the worker.
+     * @param sequenceBits Bits for the sequence within a millisecond.
+     */
+    public record IdProperties(
+            @DefaultValue("2000-01-01T00:00:00Z") Instant epoch,
+            @DefaultValue("4") int flagBits,
+            @DefaultValue("8") int workerBits,
+            @DefaultValue("10") int sequenceBits) {}
+}

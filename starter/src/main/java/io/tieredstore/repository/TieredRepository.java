@@ -1,0 +1,31 @@
+package io.tieredstore.repository;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.data.repository.ListCrudRepository;
+import org.springframework.data.repository.NoRepositoryBean;
+
+/**
+ * A repository of a {@link io.tieredstore.annotation.Sharded} entity.
+ *
+ * <p>{@code save} gives a null id a new one, and inserts or updates an assigned id. With {@code @Version}, a null
+ * version inserts and a stale one throws {@link org.springframework.dao.OptimisticLockingFailureException}.
+ * {@code findAllById} keeps the order of its ids. {@code findAll()}, {@code count()} and {@code deleteAll()} visit every
+ * table, and are refused unless the entity has {@code allowFullScan = true}.
+ */
+@NoRepositoryBean
+public interface TieredRepository<T, ID> extends ListCrudRepository<T, ID> {
+
+    /** Never updates: throws {@link org.springframework.dao.DuplicateKeyException} if the id is taken. */
+    <S extends T> S insert(S entity);
+
+    /** As {@link #insert}, and atomic for each database, as {@code saveAll} is. */
+    <S extends T> List<S> insertAll(Iterable<S> entities);
+
+    /** Every entity, table after table, read in pages as the stream advances. It is no snapshot. */
+    Stream<T> scan();
+
+    /** A new id whose time is in the past, for importing history. */
+    ID newIdAt(Instant time);
+}

@@ -1,0 +1,131 @@
+package io.tieredstore.repository.internal;
+
+import io.tieredstore.entity.EntityStore;
+import io.tieredstore.repository.TieredRepository;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.util.Assert;
+
+/** The methods that every {@link TieredRepository} has. It opens no transaction, since most calls are cache hits. */
+final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
+
+    private final EntityStore<T> store;
+
+    SimpleTieredRepository(EntityStore<T> store) {
+        this.store = store;
+    }
+
+    @Override
+    public Optional<T> findById(ID id) {
+        Assert.notNull(id, "The id must not be null");
+        return store.find(id);
+    }
+
+    @Override
+    public boolean existsById(ID id) {
+        return findById(id).isPresent();
+    }
+
+    @Override
+    public List<T> findAllById(Iterable<ID> ids) {
+        return store.findAll(listOf(ids, "ids"));
+    }
+
+    @Override
+    public <S extends T> S save(S entity) {
+        return saveAll(Collections.singletonList(entity)).get(0);
+    }
+
+    @Override
+    public <S extends T> List<S> saveAll(Iterable<S> entities) {
+        return save(entities, false);
+    }
+
+    @Override
+    public <S extends T> S insert(S entity) {
+        return insertAll(Collections.singletonList(entity)).get(0);
+    }
+
+    @Override
+    public <S extends T> List<S> insertAll(Iterable<S> entities) {
+        return save(entities, true);
+    }
+
+    @SuppressWarnings("unchecked") // An entity comes back as itself or, if immutable, as a copy.
+    private <S extends T> List<S> save(Iterable<S> entities, boolean insertOnly) {
+        return (List<S>) store.save(listOf(entities, "entities"), insertOnly);
+    }
+
+    @Override
+    public void deleteById(ID id) {
+        deleteAllById(Collections.singletonList(id));
+    }
+
+    @Override
+    public void deleteAllById(Iterable<? extends ID> ids) {
+        store.deleteKeys(listOf(ids, "ids"));
+    }
+
+    @Override
+    public void delete(T entity) {
+        deleteAll(Collections.singletonList(entity));
+    }
+
+    @Override
+    public void deleteAll(Iterable<? extends T> entities) {
+        store.delete(listOf(entities, "entities"));
+    }
+
+    @Override
+    public Stream<T> scan() {
+        return store.scan();
+    }
+
+    @Override
+    public List<T> findAll() {
+        checkFullScan("findAll()");
+        return store.scan().collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    @Override
+    public long count() {
+        checkFullScan("count()");
+        return store.count();
+    }
+
+    @Override
+    public void deleteAll() {
+        checkFullScan("deleteAll()");
+        store.deleteAll();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The factory has compared the repository's key type with the entity's.
+    public ID newIdAt(Instant time) {
+        Assert.notNull(time, "The time must not be null");
+        return (ID) store.newKeyAt(time);
+    }
+
+    private void checkFullScan(String method) {
+        if (!store.entity().sharded().allowFullScan()) {
+            throw new InvalidDataAccessApiUsageException(method + " would visit every table of '"
+                    + store.entity().name() + "'. Use scan(), or allow it with @Sharded(allowFullScan = true).");
+        }
+    }
+
+    private static <E> List<E> listOf(Iterable<? extends E> items, String what) {
+        Assert.notNull(items, () -> "The " + what + " must not be null");
+        var list = new ArrayList<E>();
+        for (E item : items) {
+            Assert.notNull(item, () -> "None of the " + what + " may be null");
+            list.add(item);
+        }
+        return list;
+    }
+}

@@ -1,0 +1,20 @@
+package io.tieredstore.repository.internal;
+
+import io.tieredstore.repository.EnableTieredRepositories;
+import java.lang.annotation.Annotation;
+import org.springframework.data.repository.config.RepositoryBeanDefinitionRegistrarSupport;
+import org.springframework.data.repository.config.RepositoryConfigurationExtension;
+
+/** Registers the repositories that {@link EnableTieredRepositories} asks for. */
+public final class TieredRepositoriesRegistrar extends RepositoryBeanDefinitionRegistrarSupport {
+
+    @Override
+    protected Class<? extends Annotation> getAnnotation() {
+        return EnableTieredRepositories.class;
+    }
+
+    @Override
+    protected RepositoryConfigurationExtension getExtension() {
+        return new TieredRepositoryExtension();
+    }
+}

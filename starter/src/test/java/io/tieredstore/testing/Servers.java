@@ -1,0 +1,90 @@
+package io.tieredstore.testing;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.tieredstore.devservices.LocalServer;
+import io.tieredstore.devservices.LocalServers;
+import io.tieredstore.devservices.SqlServer;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.springframework.util.StringUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** The real servers that all tests share. Each starts when first needed, and ends with the JVM. */
+public final class Servers {
+
+    private static final AtomicInteger DATABASES = new AtomicInteger();
+    private static final Supplier<SqlServer> FIRST = SingletonSupplier.of(() -> newSql());
+    private static final Supplier<SqlServer> SECOND = SingletonSupplier.of(() -> newSql());
+    private static final Supplier<SqlServer> MARIA_DB = SingletonSupplier.of(() -> LocalServers.sql(null, quick()));
+    private static final Supplier<LocalServer> REDIS = SingletonSupplier.of(() -> newRedis());
+    private static final Supplier<LocalServer> MEMCACHED = SingletonSupplier.of(() -> newMemcached());
+
+    private Servers() {}
+
+    /** A new, empty database on the first server: MySQL if a binary is named, and otherwise MariaDB. */
+    public static TestDatabase database() {
+        return databaseOn(FIRST.get());
+    }
+
+    public static TestDatabase databaseOnSecondServer() {
+        return databaseOn(SECOND.get());
+    }
+
+    public static TestDatabase databaseOnMariaDb() {
+        return databaseOn(MARIA_DB.get());
+    }
+
+    public static TestDatabase databaseOn(SqlServer server) {
+        String name = "test" + DATABASES.incrementAndGet();
+        server.createDatabase(name);
+        return new TestDatabase(server, name, server.port());
+    }
+
+    public static LocalServer redis() {
+        return REDIS.get();
+    }
+
+    public static LocalServer memcached() {
+        return MEMCACHED.get();
+    }
+
+    /** A server for a test that harms or reconfigures it. The test closes it. */
+    public static SqlServer newSql(String... arguments) {
+        return LocalServers.sql(binary("MYSQLD").orElse(null), quick(arguments));
+    }
+
+    public static LocalServer newRedis(String... arguments) {
+        return LocalServers.redis(binary("REDISSERVER").orElse(null), arguments);
+    }
+
+    public static LocalServer newMemcached(String... arguments) {
+        return LocalServers.memcached(required("MEMCACHED"), arguments);
+    }
+
+    /** Skips the test if the binary is not named. In CI it fails instead. */
+    public static Path required(String name) {
+        Optional<Path> binary = binary(name);
+        assumeTrue(binary.isPresent(), "TIERED_DEVSERVICES_" + name + " is not set");
+        return binary.orElseThrow();
+    }
+
+    private static Optional<Path> binary(String name) {
+        String path = System.getenv("TIERED_DEVSERVICES_" + name);
+        if (!StringUtils.hasText(path) && "true".equals(System.getenv("CI"))) {
+            throw new AssertionError("CI must set TIERED_DEVSERVICES_" + name);
+        }
+        return Optional.ofNullable(path).filter(StringUtils::hasText).map(Path::of);
+    }
+
+    // These still survive a kill of the server, though not of the machine.
+    private static String[] quick(String... more) {
+        return Stream.concat(
+                        Stream.of("--innodb-flush-log-at-trx-commit=2", "--sync-binlog=0", "--innodb-file-per-table=0"),
+                        Stream.of(more))
+                .toArray(String[]::new);
+    }
+}
