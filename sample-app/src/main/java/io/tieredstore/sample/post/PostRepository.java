@@ -1,0 +1,5 @@
+package io.tieredstore.sample.post;
+
+import io.tieredstore.repository.TieredRepository;
+
+public interface PostRepository extends TieredRepository<Post, Long> {}

@@ -1,0 +1,35 @@
+package io.tieredstore.sample;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ActuatorTest extends HttpTest {
+
+    @Test
+    void health_running_isUp() {
+        assertThat(get("/actuator/health").expect(200).text("status")).isEqualTo("UP");
+    }
+
+    @Test
+    void metrics_repeatedFetch_countsLocalReads() {
+        String id = send("POST", "/posts", Map.of("authorId", 1, "text", "hot")).text("id");
+        long before = localReads();
+
+        await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> {
+            get("/posts/" + id).expect(200);
+            assertThat(localReads()).isGreaterThan(before);
+        });
+    }
+
+    private long localReads() {
+        return get("/actuator/metrics/tiered.reads?tag=entity:post&tag=tier:local")
+                .expect(200)
+                .body()
+                .at("/measurements/0/value")
+                .asLong();
+    }
+}
