@@ -1,5 +1,6 @@
 package io.tieredstore.model;
 
+import java.util.List;
 import org.springframework.data.core.TypeInformation;
 import org.springframework.data.mapping.Association;
 import org.springframework.data.mapping.PersistentEntity;
@@ -34,6 +35,12 @@ final class EntityMappings
         @Override
         public boolean isEntity() {
             return false;
+        }
+
+        // Otherwise the context maps the field's type too, and cannot open the JDK's, such as BigDecimal.
+        @Override
+        public Iterable<? extends TypeInformation<?>> getPersistentEntityTypeInformation() {
+            return List.of();
         }
 
         @Override
