@@ -21,7 +21,9 @@
   <modules>
     <module>annotations</module>
     <module>devservices</module>
+    <module>devservices-hbase</module>
     <module>tiered-core</module>
+    <module>hbase</module>
     <module>starter</module>
     <module>sample-app</module>
     <module>benchmarks</module>
@@ -33,6 +35,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spring-boot.version>4.2.0</spring-boot.version>
     <debezium.version>3.7.1.Final</debezium.version>
+    <hbase.version>2.6.4-hadoop3</hbase.version>
+    <hadoop.version>3.4.3</hadoop.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
   </properties>
 
@@ -63,6 +67,16 @@
       <dependency>
         <groupId>io.tieredstore</groupId>
         <artifactId>tiered-devservices</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tieredstore</groupId>
+        <artifactId>tiered-hbase</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tieredstore</groupId>
+        <artifactId>tiered-devservices-hbase</artifactId>
         <version>${project.version}</version>
       </dependency>
     </dependencies>

@@ -32,6 +32,16 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.tieredstore</groupId>
+      <artifactId>tiered-devservices-hbase</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.tieredstore</groupId>
+      <artifactId>tiered-hbase</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-test</artifactId>
       <scope>test</scope>

@@ -34,6 +34,10 @@ record ApplicationSetup(Environment environment, ConfigurableListableBeanFactory
         return sets("tiered.memcached.servers");
     }
 
+    boolean hasHBase() {
+        return sets("tiered.hbase.quorum");
+    }
+
     boolean registersPropertiesLate() {
         return !beanNames("org.springframework.test.context.DynamicPropertyRegistrar")
                 .isEmpty();

@@ -70,6 +70,9 @@ final class DevServices {
                 starters.add(container(() -> Containers.memcached()));
             }
         }
+        if (settings.hbase() && !application.hasHBase()) {
+            starters.add(Processes::hbase);
+        }
         return starters;
     }
 

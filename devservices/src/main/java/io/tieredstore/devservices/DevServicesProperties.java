@@ -13,11 +13,12 @@ record DevServicesProperties(
         @Nullable Path mysqld,
         @Nullable Path redisServer,
         @Nullable Path memcached,
+        boolean hbase,
         boolean testcontainers) {
 
     private static final String PREFIX = "tiered.devservices.";
     private static final List<String> NAMES =
-            List.of("enabled", "mysqld", "redis-server", "memcached", "testcontainers");
+            List.of("enabled", "mysqld", "redis-server", "memcached", "hbase", "testcontainers");
 
     static DevServicesProperties of(Environment environment) {
         refuseUnknown(environment);
@@ -27,6 +28,7 @@ record DevServicesProperties(
                 path(binder, "mysqld"),
                 path(binder, "redis-server"),
                 path(binder, "memcached"),
+                binder.bind(PREFIX + "hbase", Boolean.class).orElseGet(() -> false),
                 binder.bind(PREFIX + "testcontainers", Boolean.class).orElseGet(() -> false));
     }
 

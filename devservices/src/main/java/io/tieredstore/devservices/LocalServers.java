@@ -36,6 +36,15 @@ public final class LocalServers {
         return start(new MemcachedProgram(memcached, List.of(extraArgs)));
     }
 
+    /**
+     * Starts HBase in a JVM of its own, from the jars in {@code tiered-devservices-hbase}. The port is ZooKeeper's.
+     *
+     * @param jvmOptions such as {@code -Xmx2g}
+     */
+    public static LocalServer hbase(String... jvmOptions) {
+        return start(new HBaseProgram(List.of(jvmOptions)));
+    }
+
     private static LocalServer start(Program program) {
         Sandbox sandbox = new Sandbox(program.name());
         sandbox.closeAtShutdown();

@@ -29,6 +29,11 @@ final class Processes {
         return Service.memcached(Loopback.HOST, server.port(), server::close);
     }
 
+    static Service hbase() {
+        LocalServer server = start(new HBaseProgram(List.of()));
+        return Service.hbase(Loopback.HOST, server.port(), server::close);
+    }
+
     private static LocalServer start(Program program) {
         return ServerProcess.start(program, new Sandbox(program.name()));
     }

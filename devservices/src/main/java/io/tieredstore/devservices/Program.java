@@ -3,6 +3,7 @@ package io.tieredstore.devservices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /** What differs between kinds of server. {@link ServerProcess} does the rest. */
@@ -15,6 +16,10 @@ interface Program {
 
     /** Returns normally if the server is ready for clients. */
     void probe(int port) throws IOException;
+
+    default Duration probeInterval() {
+        return Duration.ofMillis(25);
+    }
 
     /** What to try when the server does not start. */
     String remedy();

@@ -171,7 +171,7 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
-    private Path logFile() {
+    Path logFile() {
         return directory.resolve("server.log");
     }
 

@@ -3,14 +3,11 @@ package io.tieredstore.devservices;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Runs a {@link Program} in a {@link Sandbox}, and waits until it answers. */
 final class ServerProcess implements LocalServer {
-
-    private static final Duration PROBE_INTERVAL = Duration.ofMillis(25);
 
     private final Program program;
     private final Sandbox sandbox;
@@ -93,7 +90,7 @@ final class ServerProcess implements LocalServer {
         Process process = sandbox.launch(command, Redirect.PIPE);
         pid = process.pid();
         long started = System.nanoTime();
-        while (!Sandbox.awaitExit(process, PROBE_INTERVAL)) {
+        while (!Sandbox.awaitExit(process, program.probeInterval())) {
             try {
                 program.probe(port);
                 return;

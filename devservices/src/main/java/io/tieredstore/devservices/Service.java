@@ -24,6 +24,11 @@ record Service(Map<String, Object> properties, String description, Runnable stop
                 stop);
     }
 
+    static Service hbase(String host, int port, Runnable stop) {
+        return new Service(
+                Map.of("tiered.hbase.quorum", host + ":" + port), "HBase with ZooKeeper at " + host + ":" + port, stop);
+    }
+
     static Service memcached(String host, int port, Runnable stop) {
         return new Service(
                 Map.of("tiered.memcached.servers", host + ":" + port), "memcached at " + host + ":" + port, stop);

@@ -22,6 +22,8 @@ public final class Servers {
     private static final Supplier<SqlServer> MARIA_DB = SingletonSupplier.of(() -> LocalServers.sql(null, quick()));
     private static final Supplier<LocalServer> REDIS = SingletonSupplier.of(() -> newRedis());
     private static final Supplier<LocalServer> MEMCACHED = SingletonSupplier.of(() -> newMemcached());
+    private static final Supplier<LocalServer> HBASE =
+            SingletonSupplier.of(() -> LocalServers.hbase("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
 
     private Servers() {}
 
@@ -50,6 +52,11 @@ public final class Servers {
 
     public static LocalServer memcached() {
         return MEMCACHED.get();
+    }
+
+    /** Slow to start, so even a test that kills it uses this one, and restarts it. Take a namespace of your own. */
+    public static LocalServer hbase() {
+        return HBASE.get();
     }
 
     /** A server for a test that harms or reconfigures it. The test closes it. */

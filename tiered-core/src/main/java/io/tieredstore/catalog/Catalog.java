@@ -152,6 +152,22 @@ public final class Catalog {
                 "INSERT INTO tiered_setting VALUES (?, ?) ON DUPLICATE KEY UPDATE value = ?", name, value, value));
     }
 
+    /** The setting, which gets this value if it has none. */
+    public String settingOrPut(String name, String value) {
+        return setting(name).orElseGet(() -> {
+            pool.execute(Sql.of(
+                    "INSERT INTO tiered_setting VALUES (?, ?) ON DUPLICATE KEY UPDATE name = name", name, value));
+            return setting(name).orElseThrow();
+        });
+    }
+
+    /** Changes the setting only if it is still as expected, and returns whether it was. */
+    public boolean replaceSetting(String name, String expected, String value) {
+        return pool.execute(Sql.of(
+                        "UPDATE tiered_setting SET value = ? WHERE name = ? AND value = ?", value, name, expected))
+                == 1;
+    }
+
     /** Keeps one instance from making tables of an old shape while another adds a column. */
     void withSchemaLock(String family, Runnable work) {
         String lock = "tiered:" + identity.id() + ":" + Long.toHexString(Hashes.of(family));

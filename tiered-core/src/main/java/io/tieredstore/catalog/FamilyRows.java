@@ -16,22 +16,15 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Spliterator;
-import java.util.Spliterators;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Reads some columns of a family's rows from MySQL: by key, or table after table. */
 public final class FamilyRows {
 
     private static final int KEYS_PER_STATEMENT = 2000;
-    private static final int FIRST_PAGE_ROWS = 16;
-    private static final int MAX_PAGE_ROWS = 2000;
-    private static final long PAGE_BYTES = 8 << 20;
 
     private final FamilyTables tables;
     private final Databases databases;
@@ -85,29 +78,11 @@ public final class FamilyRows {
 
     /** Pages of one table in key order, each read when it is needed. No connection is held between them. */
     public Stream<List<@Nullable Object[]>> pages(Table table, Supplier<SqlRunner> via) {
-        var pages =
-                new Spliterators.AbstractSpliterator<List<@Nullable Object[]>>(Long.MAX_VALUE, Spliterator.ORDERED) {
-                    private @Nullable List<Object> after;
-                    private int limit = FIRST_PAGE_ROWS;
-
-                    @Override
-                    public boolean tryAdvance(Consumer<? super List<@Nullable Object[]>> action) {
-                        List<@Nullable Object[]> page =
-                                limit == 0 ? List.of() : via.get().query(sql.page(table, after, limit), sql.reader());
-                        if (page.isEmpty()) {
-                            return false;
-                        }
-                        after = keyParts(page.get(page.size() - 1));
-                        // Pages are sized by bytes, so that wide rows cannot fill the heap.
-                        long rowBytes = page.stream().mapToLong(Sql::sizeOf).sum() / page.size();
-                        limit = page.size() < limit
-                                ? 0
-                                : (int) Math.max(1, Math.min(MAX_PAGE_ROWS, PAGE_BYTES / rowBytes));
-                        action.accept(page);
-                        return true;
-                    }
-                };
-        return StreamSupport.stream(pages, false);
+        return Lazily.<@Nullable Object[]>pages(
+                Long.MAX_VALUE,
+                Sql::sizeOf,
+                (last, limit) ->
+                        via.get().query(sql.page(table, last == null ? null : keyParts(last), limit), sql.reader()));
     }
 
     /** Every row, table after table. */

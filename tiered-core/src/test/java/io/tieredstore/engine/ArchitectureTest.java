@@ -18,7 +18,7 @@ class ArchitectureTest {
             List.of("routing"),
             List.of("sql", "redis"),
             List.of("catalog"),
-            List.of("cache"),
+            List.of("cache", "hbase"),
             List.of("index", "counter", "membership", "stream"),
             List.of("entity"),
             List.of("databus"),

@@ -1,0 +1,89 @@
+package io.tieredstore.hbase;
+
+import io.tieredstore.routing.Routing;
+import io.tieredstore.support.ByteWriter;
+import io.tieredstore.support.Lazily;
+import io.tieredstore.support.Waits;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.springframework.dao.TransientDataAccessResourceException;
+
+/** Acknowledged writes and lazy scans of one table. Failures are Spring's {@link DataAccessException}s. */
+public final class HBaseTable {
+    static final int SALTS = 256;
+    private static final int REQUEST_BYTES = 2 << 20;
+    private static final int BYTES_PER_CHANGE = 200;
+
+    private final HBaseDriver driver;
+    private final String name;
+    private final String server;
+    private final Duration timeout;
+    private final Semaphore unacknowledgedBytes;
+
+    HBaseTable(HBaseDriver driver, HBaseSettings settings, String name, Semaphore unacknowledgedBytes) {
+        this.driver = driver;
+        this.name = name;
+        this.server = settings.toString();
+        this.timeout = settings.timeout();
+        this.unacknowledgedBytes = unacknowledgedBytes;
+    }
+
+    /** Starts a row key with the byte that spreads keys over the regions: the low one of the key's routing hash. */
+    public static ByteWriter salted(Object key) {
+        return new ByteWriter().writeByte(Routing.shardOf(key, SALTS));
+    }
+
+    /**
+     * Returns once HBase has logged every change. Waits while too much is unacknowledged. After a failure any of the
+     * changes may be stored, then or later.
+     */
+    public void write(List<RowChange> changes) {
+        int from = 0;
+        int bytes = 0;
+        for (int i = 0; i < changes.size(); i++) {
+            bytes += changes.get(i).row().size() + BYTES_PER_CHANGE;
+            if (bytes >= REQUEST_BYTES || i == changes.size() - 1) {
+                // A huge row counts as less than it is, or it could never have its turn.
+                send(changes.subList(from, i + 1), Math.min(bytes, 4 * REQUEST_BYTES));
+                from = i + 1;
+                bytes = 0;
+            }
+        }
+    }
+
+    private void send(List<RowChange> request, int bytes) {
+        reserve(bytes);
+        CompletableFuture<?> sent = CompletableFuture.completedFuture(request).thenCompose(r -> driver.write(name, r));
+        // The client holds the request until it gives up, which may be after the caller has.
+        var unused = sent.copy()
+                .orTimeout(2 * timeout.toMillis(), TimeUnit.MILLISECONDS)
+                .whenComplete((result, failure) -> unacknowledgedBytes.release(bytes));
+        Waits.await(sent, timeout, server);
+    }
+
+    private void reserve(int bytes) {
+        try {
+            if (!unacknowledgedBytes.tryAcquire(bytes, timeout.toNanos(), TimeUnit.NANOSECONDS)) {
+                throw new TransientDataAccessResourceException(server + " has been busy with earlier writes for "
+                        + timeout.toMillis() + " ms. Try again later.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TransientDataAccessResourceException("Interrupted while waiting for " + server, e);
+        }
+    }
+
+    /** Up to {@code maxRows} rows, read a page at a time. No scanner stays open between pages. */
+    public Stream<HBaseRow> scan(RowRange range, long maxRows) {
+        Stream<List<HBaseRow>> pages = Lazily.pages(
+                maxRows,
+                HBaseRow::size,
+                (last, limit) -> Waits.await(
+                        driver.scan(name, last == null ? range : range.past(last.key()), limit), timeout, server));
+        return Lazily.flatMap(pages, List::stream);
+    }
+}
