@@ -1,0 +1,129 @@
+package io.tieredstore.benchmarks.harness;
+
+import static io.tieredstore.benchmarks.harness.Numbers.plain;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.text.ParseException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import jdk.jfr.Configuration;
+import jdk.jfr.Recording;
+import org.HdrHistogram.Histogram;
+
+/**
+ * Interleaved rounds. In each, all contenders get the same keys, and another goes first, so that neither a drift in the
+ * machine's speed nor a predecessor's garbage favours one. A contender's rate is the median of its rounds.
+ */
+final class Race {
+    private record Lane(Contender contender, List<Round> rounds) {
+        double[] sorted(ToDoubleFunction<Round> measure) {
+            return rounds.stream().mapToDouble(measure).sorted().toArray();
+        }
+
+        double rate() {
+            return median(sorted(Round::perSecond));
+        }
+    }
+
+    private final String row;
+    private final Settings settings;
+    private final int threads;
+    private final SplittableRandom seeds;
+
+    Race(String row, Settings settings, int threads, SplittableRandom seeds) {
+        this.row = row;
+        this.settings = settings;
+        this.threads = threads;
+        this.seeds = seeds;
+    }
+
+    Result run(Contender ours, List<Contender> rivals) {
+        List<Lane> lanes = Stream.concat(Stream.of(ours), rivals.stream())
+                .map(contender -> new Lane(contender, new ArrayList<>()))
+                .toList();
+        // What was loaded moves to the old generation now, rather than during someone's round.
+        System.gc();
+        long warmUpSeed = seeds.nextLong();
+        lanes.forEach(lane -> warmUp(lane.contender(), warmUpSeed));
+        for (int round = 0; round < settings.rounds(); round++) {
+            long seed = seeds.nextLong();
+            for (int turn = 0; turn < lanes.size(); turn++) {
+                Lane lane = lanes.get((round + turn) % lanes.size());
+                lane.rounds().add(Round.run(lane.contender(), threads, settings.round(), seed));
+            }
+        }
+        if (settings.recordings()) {
+            record(ours);
+        }
+        return compare(lanes);
+    }
+
+    /** Runs rounds until the compiler has little left to do. */
+    private void warmUp(Contender contender, long seed) {
+        var compiler = ManagementFactory.getCompilationMXBean();
+        for (int round = 0; round < settings.warmUps(); round++) {
+            long before = compiler.getTotalCompilationTime();
+            long nanos = Round.run(contender, threads, settings.round(), seed + round)
+                    .nanos();
+            if (round > 0 && compiler.getTotalCompilationTime() - before < TimeUnit.NANOSECONDS.toMillis(nanos) / 20) {
+                return;
+            }
+        }
+    }
+
+    private void record(Contender ours) {
+        try (var recording = new Recording(Configuration.getConfiguration("profile"))) {
+            recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(1));
+            recording.start();
+            Round.run(ours, threads, settings.round().multipliedBy(2), seeds.nextLong());
+            recording.dump(settings.output().resolve(row + ".jfr"));
+        } catch (IOException | ParseException e) {
+            throw new IllegalStateException("The flight recorder failed", e);
+        }
+    }
+
+    private static Result compare(List<Lane> lanes) {
+        Lane ours = lanes.get(0);
+        Lane best = lanes.stream()
+                .skip(1)
+                .max(Comparator.comparingDouble(Lane::rate))
+                .orElseThrow();
+        var details = new ArrayList<>(lanes.stream().map(Race::describe).toList());
+        double[] ratios = IntStream.range(0, ours.rounds().size())
+                .mapToDouble(i ->
+                        ours.rounds().get(i).perSecond() / best.rounds().get(i).perSecond())
+                .sorted()
+                .toArray();
+        details.add("ratio to " + best.contender().name() + ", round by round: " + range(ratios));
+        return new Result(ours.rate() / best.rate(), ours.rate(), best.rate(), "ops/s", details);
+    }
+
+    private static String describe(Lane lane) {
+        var latencies = new Histogram(2);
+        lane.rounds().forEach(round -> latencies.add(round.latencies()));
+        String line = lane.contender().name() + ": " + plain(lane.rate()) + "/s ("
+                + range(lane.sorted(Round::perSecond)) + ")";
+        if (lane.contender().operations() == 1) {
+            line += ", p50 " + plain(latencies.getValueAtPercentile(50) / 1e3) + " us, p99 "
+                    + plain(latencies.getValueAtPercentile(99) / 1e3) + " us";
+        }
+        double overall = median(lane.sorted(Round::perSecondWithAfterwork));
+        return overall > 0.99 * lane.rate() ? line : line + ", " + plain(overall) + "/s with the wait after each round";
+    }
+
+    private static String range(double[] sorted) {
+        return plain(sorted[0]) + " to " + plain(sorted[sorted.length - 1]);
+    }
+
+    private static double median(double[] sorted) {
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+}

@@ -1,0 +1,18 @@
+package io.tieredstore.benchmarks.harness;
+
+import java.util.function.DoublePredicate;
+
+/** What a row's figure should be. */
+public record Target(String text, DoublePredicate isMet) {
+    public static Target atLeast(double bound) {
+        return new Target("at least " + Numbers.plain(bound), figure -> figure >= bound);
+    }
+
+    public static Target atMost(double bound) {
+        return new Target("at most " + Numbers.plain(bound), figure -> figure <= bound);
+    }
+
+    public static Target below(double bound) {
+        return new Target("below " + Numbers.plain(bound), figure -> figure < bound);
+    }
+}

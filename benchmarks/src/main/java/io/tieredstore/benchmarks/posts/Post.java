@@ -1,0 +1,48 @@
+package io.tieredstore.benchmarks.posts;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tieredstore.annotation.ShardPeriod;
+import io.tieredstore.annotation.Sharded;
+import java.io.Serializable;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.annotation.Id;
+import org.springframework.data.annotation.Version;
+
+/** Serializable for the rivals that need it. */
+@Sharded(shards = Post.SHARDS, period = ShardPeriod.MONTH)
+public record Post(
+        @Id @Nullable Long id,
+        long authorId,
+        Visibility visibility,
+        String text,
+        @Version @Nullable Long version) implements Serializable {
+    public static final int SHARDS = 16;
+    static final int TEXT_BYTES = 300;
+
+    public enum Visibility {
+        PUBLIC,
+        FOLLOWERS
+    }
+
+    /** A post that is not stored yet. */
+    static Post draft(long authorId, SplittableRandom random) {
+        var text = new byte[TEXT_BYTES];
+        for (int i = 0; i < text.length; i++) {
+            text[i] = (byte) (i % 6 == 5 ? ' ' : 'a' + random.nextInt(26));
+        }
+        Visibility visibility = random.nextInt(10) == 0 ? Visibility.FOLLOWERS : Visibility.PUBLIC;
+        return new Post(null, authorId, visibility, new String(text, UTF_8), null);
+    }
+
+    public Post with(long newId, @Nullable Long newVersion) {
+        return new Post(newId, authorId, visibility, text, newVersion);
+    }
+
+    /** The id of a stored post. */
+    public long key() {
+        return requireNonNull(id);
+    }
+}

@@ -1,0 +1,76 @@
+package io.tieredstore.benchmarks.posts.rivals;
+
+import io.tieredstore.benchmarks.harness.Bench;
+import io.tieredstore.benchmarks.posts.Finder;
+import io.tieredstore.benchmarks.posts.Post;
+import io.tieredstore.support.Chunks;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.redisson.Redisson;
+import org.redisson.api.RMap;
+import org.redisson.api.RedissonClient;
+import org.redisson.api.options.LocalCachedMapOptions;
+import org.redisson.client.codec.Codec;
+import org.redisson.client.codec.LongCodec;
+import org.redisson.codec.CompositeCodec;
+import org.redisson.codec.Kryo5Codec;
+import org.redisson.config.Config;
+
+/** The rival caches, filled with the posts. They have nothing behind them, so a miss is a wrong answer. */
+public final class RivalCaches {
+    static final Duration TTL = Duration.ofHours(1);
+    static final int LOCAL_ENTRIES = 1_000_000;
+    static final int AT_ONCE = 1000;
+
+    private final Bench bench;
+    private final List<Map<Long, Post>> chunks;
+    private final Codec codec = new CompositeCodec(LongCodec.INSTANCE, new Kryo5Codec());
+
+    public RivalCaches(Bench bench, List<Post> posts) {
+        this.bench = bench;
+        this.chunks = Chunks.of(posts, AT_ONCE).stream()
+                .map(chunk -> chunk.stream().collect(Collectors.toMap(Post::key, post -> post)))
+                .toList();
+    }
+
+    public Map<String, Finder> local() {
+        RedissonClient redisson = redisson();
+        var finders = new LinkedHashMap<String, Finder>();
+        finders.put("@Cacheable on Caffeine", SpringCaches.onCaffeine(bench, chunks));
+        finders.put("JetCache @Cached, two levels", new JetCaches(bench).twoLevels(chunks));
+        finders.put("Redisson local map", fill(redisson.getLocalCachedMap(localMap("plain"))));
+        finders.put(
+                "Redisson local map, objects as keys",
+                fill(redisson.getLocalCachedMap(localMap("objects").useObjectAsCacheKey(true))));
+        return finders;
+    }
+
+    public Map<String, Finder> shared() {
+        var finders = new LinkedHashMap<String, Finder>();
+        finders.put("@Cacheable on Redis", SpringCaches.onRedis(bench, chunks));
+        finders.put("JetCache @Cached, remote", new JetCaches(bench).remote(chunks));
+        finders.put("Redisson map", fill(redisson().getMap("redisson", codec)));
+        return finders;
+    }
+
+    private LocalCachedMapOptions<Long, Post> localMap(String name) {
+        return LocalCachedMapOptions.<Long, Post>name("redisson-" + name).codec(codec);
+    }
+
+    private Finder fill(RMap<Long, Post> map) {
+        chunks.forEach(map::putAll);
+        return map::get;
+    }
+
+    private RedissonClient redisson() {
+        var config = new Config();
+        config.useSingleServer()
+                .setAddress("redis://" + Bench.HOST + ":" + bench.redis().port());
+        RedissonClient client = Redisson.create(config);
+        bench.<AutoCloseable>own(client::shutdown);
+        return client;
+    }
+}
