@@ -90,6 +90,8 @@ final class DebeziumSettings {
         Map<String, String> url = host.getHostProperties();
         String mode = url.getOrDefault("sslMode", legacySslMode(url)).toLowerCase(Locale.ROOT);
         if (database.isMariaDb()) {
+            // By default the driver sends the JVM's zone by name, which a server without zone tables refuses.
+            properties.put("database.timezone", "+00:00");
             properties.put(
                     "database.ssl.mode",
                     switch (mode) {
