@@ -18,8 +18,10 @@ import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
@@ -75,7 +77,13 @@ final class ValueTypes {
         iso(Duration.class, Duration::parse);
         iso(Period.class, Period::parse);
         iso(Year.class, text -> Year.of(Integer.parseInt(text)));
-        iso(YearMonth.class, YearMonth::parse);
+        // Its toString() leaves out the sign that parse() needs after the year 9999.
+        add(
+                YearMonth.class,
+                "VARCHAR(100)",
+                Storage.TEXT,
+                DateTimeFormatter.ofPattern("uuuu-MM", Locale.ROOT)::format,
+                text -> YearMonth.parse((String) text));
         iso(MonthDay.class, MonthDay::parse);
         iso(ZoneId.class, ZoneId::of);
         iso(ZoneOffset.class, ZoneOffset::of);
