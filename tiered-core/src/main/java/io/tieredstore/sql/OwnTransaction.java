@@ -2,6 +2,7 @@ package io.tieredstore.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.springframework.dao.CannotAcquireLockException;
 
 /** A transaction on an autocommit connection, whose start and commit ride with its statements. */
 public final class OwnTransaction implements Transaction {
@@ -47,7 +48,14 @@ public final class OwnTransaction implements Transaction {
             script.add(COMMIT);
         }
         open = true;
-        List<Integer> counts = session.execute(script);
+        List<Integer> counts;
+        try {
+            counts = session.execute(script);
+        } catch (CannotAcquireLockException e) {
+            // MySQL has rolled a deadlock's victim back, and would commit each later statement by itself.
+            open = !SqlErrors.is(e, SqlErrors.DEADLOCK);
+            throw e;
+        }
         open = !commit;
         return counts.subList(first, first + statements.size());
     }
