@@ -6,6 +6,7 @@ import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Map;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.ResolvableType;
@@ -29,20 +30,33 @@ final class PropertySpelling {
                             instanceof org.springframework.core.env.SystemEnvironmentPropertySource)) {
                 names.stream()
                         .filter(name -> PREFIX.isAncestorOf(name) && !DEVSERVICES.isAncestorOf(name))
-                        .forEach(name -> check(name, 1, ResolvableType.forClass(TieredProperties.class)));
+                        .forEach(name -> check(
+                                name, hasValue(source, name), 1, ResolvableType.forClass(TieredProperties.class)));
             }
         }
     }
 
-    private static void check(ConfigurationPropertyName name, int element, ResolvableType type) {
+    // YAML gives a group with nothing under it an empty value.
+    private static boolean hasValue(ConfigurationPropertySource source, ConfigurationPropertyName name) {
+        var property = source.getConfigurationProperty(name);
+        return property != null && !property.getValue().toString().isEmpty();
+    }
+
+    private static void check(ConfigurationPropertyName name, boolean hasValue, int element, ResolvableType type) {
         Class<?> raw = type.toClass();
         if (element == name.getNumberOfElements()) {
+            if (hasValue && (raw.isRecord() || raw == Map.class)) {
+                throw raw.isRecord()
+                        ? unknown(name, element, List.of(raw.getRecordComponents()))
+                        : new TieredConfigurationException(
+                                "There is no property " + name + ".", "Follow it with a name and a setting.");
+            }
             return;
         }
         if (raw == Map.class) {
-            check(name, element + 1, type.getGeneric(1));
+            check(name, hasValue, element + 1, type.getGeneric(1));
         } else if (raw == List.class && name.isNumericIndex(element)) {
-            check(name, element + 1, type.getGeneric(0));
+            check(name, hasValue, element + 1, type.getGeneric(0));
         } else {
             List<RecordComponent> known = raw.isRecord() ? List.of(raw.getRecordComponents()) : List.of();
             String given = name.getElement(element, ConfigurationPropertyName.Form.UNIFORM);
@@ -50,7 +64,7 @@ final class PropertySpelling {
                     .filter(candidate -> candidate.getName().equalsIgnoreCase(given))
                     .findFirst()
                     .orElseThrow(() -> unknown(name, element, known));
-            check(name, element + 1, ResolvableType.forType(component.getGenericType()));
+            check(name, hasValue, element + 1, ResolvableType.forType(component.getGenericType()));
         }
     }
 

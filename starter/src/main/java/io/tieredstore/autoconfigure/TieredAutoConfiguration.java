@@ -9,6 +9,7 @@ import javax.sql.DataSource;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -30,15 +31,19 @@ public final class TieredAutoConfiguration {
     @Bean
     Engine tieredEngine(
             TieredProperties properties,
-            Environment environment,
             ObjectProvider<DataSource> dataSource,
             ObjectProvider<JdbcConnectionDetails> details,
             ObjectProvider<LettuceConnectionFactory> redis) {
-        PropertySpelling.check(environment);
         return new Engine(
                 EngineSettingsReader.read(
                         properties, dataSource.getIfUnique(), details.getIfUnique(), redis.getIfUnique()),
                 meters);
+    }
+
+    // Before the properties are bound, because Boot's report of a failed binding shows the value.
+    @Bean
+    static BeanFactoryPostProcessor tieredPropertySpelling(Environment environment) {
+        return beans -> PropertySpelling.check(environment);
     }
 
     @Bean(destroyMethod = "")
