@@ -1,10 +1,12 @@
 package io.tieredstore.testing;
 
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.tieredstore.repository.internal.TieredRepositoryFactoryBean;
+import io.tieredstore.support.TieredConfigurationException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -70,6 +72,13 @@ public final class Instance implements AutoCloseable {
                 .toList();
     }
 
+    /** The sum of a gauge or counter over all its tags. */
+    public double measure(String meter) {
+        return get(MeterRegistry.class).get(meter).meters().stream()
+                .mapToDouble(found -> found.measure().iterator().next().getValue())
+                .sum();
+    }
+
     public boolean isProven() {
         return get(MeterRegistry.class).find("tiered.cache.proven").gauges().stream()
                 .allMatch(gauge -> gauge.value() == 1);
@@ -107,6 +116,11 @@ public final class Instance implements AutoCloseable {
             return this;
         }
 
+        /** Starts quicker, for tests that need no proven cache. */
+        public Builder withoutDatabus() {
+            return with("tiered.databus.enabled", false);
+        }
+
         public Builder withBeans(Class<?>... classes) {
             sources.addAll(List.of(classes));
             return this;
@@ -131,6 +145,18 @@ public final class Instance implements AutoCloseable {
                 instance.close();
                 throw e;
             }
+        }
+
+        /** The reason why it does not start. Fails the test if it does start. */
+        public TieredConfigurationException refusal() {
+            with("logging.level.org.springframework", "OFF");
+            Throwable failure = catchThrowable(() -> start().close());
+            for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+                if (cause instanceof TieredConfigurationException refusal) {
+                    return refusal;
+                }
+            }
+            throw new AssertionError("Start-up was not refused with a cause and a remedy", failure);
         }
 
         public Instance start() {

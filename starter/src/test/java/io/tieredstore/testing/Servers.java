@@ -72,6 +72,10 @@ public final class Servers {
         return LocalServers.memcached(required("MEMCACHED"), arguments);
     }
 
+    public static boolean has(String name) {
+        return binary(name).isPresent();
+    }
+
     /** Skips the test if the binary is not named. In CI it fails instead. */
     public static Path required(String name) {
         Optional<Path> binary = binary(name);

@@ -3,8 +3,10 @@ package io.tieredstore.testing;
 import io.tieredstore.devservices.SqlServer;
 import io.tieredstore.routing.TableName;
 import java.util.List;
+import java.util.function.Consumer;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** A database of one test, reached on {@code port}: the server's own, or a proxy's. */
 public record TestDatabase(SqlServer server, String name, int port) {
@@ -21,6 +23,14 @@ public record TestDatabase(SqlServer server, String name, int port) {
     public JdbcTemplate sql() {
         return new JdbcTemplate(
                 new DriverManagerDataSource(via(server.port()).url(), server.username(), server.password()));
+    }
+
+    /** Plain SQL on one connection, for session settings and transactions. */
+    public void inOneSession(Consumer<JdbcTemplate> work) {
+        try (var session =
+                new SingleConnectionDataSource(via(server.port()).url(), server.username(), server.password(), true)) {
+            work.accept(new JdbcTemplate(session));
+        }
     }
 
     /** The physical tables of an entity or index. */
