@@ -67,14 +67,15 @@ final class Fetcher<V> {
         if (!freshness.covers(tier, now)) {
             return List.of();
         }
+        long nowMillis = System.currentTimeMillis();
+        long fingerprint = values.fingerprint();
         var waiting = new ArrayList<Read<V>>();
         var missed = new ArrayList<Read<V>>();
         var dead = new ArrayList<byte[]>();
         for (int i = 0; i < reads.size(); i++) {
             byte[] entry = entries.get(i);
-            if (entry != null && SharedEntry.isLive(entry, epoch, values.fingerprint())) {
-                reads.get(i).result = adopt(entry, now);
-                counts.shared.increment();
+            if (entry != null && SharedEntry.isLive(entry, epoch, fingerprint)) {
+                reads.get(i).result = adopt(entry, now, nowMillis);
             } else if (entry != null && SharedEntry.isLease(entry)) {
                 waiting.add(reads.get(i));
             } else {
@@ -84,6 +85,7 @@ final class Fetcher<V> {
                 }
             }
         }
+        counts.shared.add(reads.size() - waiting.size() - missed.size());
         if (!missed.isEmpty()) {
             waiting.addAll(leaseAndLoad(tier, missed, dead, epoch));
         }
@@ -91,11 +93,10 @@ final class Fetcher<V> {
     }
 
     // The local copy ends with the shared one, so that the two lifetimes do not add up.
-    private Loaded<V> adopt(byte[] entry, long now) {
+    private Loaded<V> adopt(byte[] entry, long now, long nowMillis) {
         boolean absent = SharedEntry.isAbsence(entry);
         long left = Math.min(
-                SharedEntry.expiryMillis(entry) - System.currentTimeMillis(),
-                ttl(absent).toMillis());
+                SharedEntry.expiryMillis(entry) - nowMillis, ttl(absent).toMillis());
         return new Loaded<>(
                 values,
                 absent ? null : entry,

@@ -72,20 +72,21 @@ public final class ReadThrough<V> {
         var results = new ArrayList<Optional<V>>(keys.size());
         for (List<Object> chunk : Chunks.of(keys, KEYS_AT_ONCE)) {
             long now = System.nanoTime();
-            var misses = new ArrayList<Read<V>>();
-            var positions = new ArrayList<Integer>();
+            var misses = new ArrayList<Read<V>>(chunk.size());
+            var positions = new int[chunk.size()];
             for (Object key : chunk) {
                 Loaded<V> hit = localHit(key, now);
                 if (hit == null) {
+                    positions[misses.size()] = results.size();
                     misses.add(new Read<>(key));
-                    positions.add(results.size());
                 }
                 results.add(hit == null ? Optional.empty() : hit.value(values));
             }
-            fetch(misses, now);
+            if (!misses.isEmpty()) {
+                fetch(misses, now);
+            }
             for (int i = 0; i < misses.size(); i++) {
-                results.set(
-                        positions.get(i), requireNonNull(misses.get(i).result).value(values));
+                results.set(positions[i], requireNonNull(misses.get(i).result).value(values));
             }
         }
         return results;

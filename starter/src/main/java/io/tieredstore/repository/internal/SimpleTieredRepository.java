@@ -119,7 +119,7 @@ final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
         }
     }
 
-    private static <E> List<E> listOf(Iterable<? extends E> items, String what) {
+    static <E> List<E> listOf(Iterable<? extends E> items, String what) {
         Assert.notNull(items, () -> "The " + what + " must not be null");
         var list = new ArrayList<E>();
         for (E item : items) {
