@@ -3,12 +3,11 @@ package io.tieredstore.sample.post;
 import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.id.Ids;
+import io.tieredstore.sample.web.Fields;
 import io.tieredstore.sample.web.JsonLines;
 import io.tieredstore.sample.web.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
-import java.time.DateTimeException;
-import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Objects;
 import java.util.stream.LongStream;
@@ -67,11 +66,7 @@ class PostImportController {
 
     private long idAt(String time) {
         try {
-            return posts.newIdAt(OffsetDateTime.parse(time).toInstant());
-        } catch (DateTimeException e) {
-            throw Problem.badRequest(
-                    "The field 'createdAt' is '" + time + "', which is not an ISO 8601 time with an offset.",
-                    "Write it as 2024-05-01T08:30:00Z or 2024-05-01T16:30:00+08:00.");
+            return posts.newIdAt(Fields.time("createdAt", time));
         } catch (InvalidDataAccessApiUsageException e) {
             throw Problem.badRequest(
                     Objects.toString(e.getMessage()), "Change 'createdAt', or leave it out for the present time.");

@@ -48,9 +48,16 @@ class PostImportTest extends HttpTest {
         assertStoredExactly(answer.expect(200), List.of("一", "😀\u2028", "last"));
     }
 
-    @Test
-    void import_withTime_keepsIt() {
-        Answer answer = importPosts(lineAt("2024-05-01T07:30:00.123+08:00")).expect(200);
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "2024-05-01T07:30:00.123+08:00",
+                "2024-05-01T05:00:00.123+0530",
+                "2024-05-01 07:30:00.123456+08",
+                "2024-04-30T23:30:00.123Z"
+            })
+    void import_withTime_keepsIt(String time) {
+        Answer answer = importPosts(lineAt(time)).expect(200);
 
         assertThat(get("/posts/" + answer.body().at("/ids/0").stringValue()).text("createdAt"))
                 .isEqualTo("2024-04-30T23:30:00.123Z");
@@ -70,6 +77,7 @@ class PostImportTest extends HttpTest {
             {"authorId":1,"text":"\\ud83d"}                             | surrogate               | Cut
             {"authorId":1,"text":"a","created":"2024-05-01T00:00:00Z"}  | 'created' is unknown    | createdAt
             {"authorId":1,"text":"a","createdAt":"2024-05-01T00:00:00"} | offset                  | +08:00
+            {"authorId":1,"text":"a","createdAt":"2023-02-29T00:00:00Z"}| ISO 8601                | +08:00
             {"authorId":1,"text":"a","createdAt":1714521600}            | ISO 8601                | +08:00
             {"authorId":1,"text":"a","createdAt":"1999-01-01T00:00:00Z"}| from 2000-01-01         | createdAt
             {"authorId":1,"text":"a","createdAt":"2999-01-01T00:00:00Z"}| until now               | createdAt
