@@ -27,16 +27,31 @@ public final class Transactions {
     private static @Nullable Database find(Databases databases, DataSource dataSource) {
         try (Connection connection = dataSource.getConnection()) {
             String product = connection.getMetaData().getDatabaseProductName();
-            return product.equals("MySQL") || product.equals("MariaDB")
-                    ? databases
-                            .at(Database.Location.of(new Session("application", connection, false, 0)))
-                            .orElse(null)
-                    : null;
+            if (!product.equals("MySQL") && !product.equals("MariaDB")) {
+                return null;
+            }
+            var session = new Session("application", connection, false, 0);
+            Database database = databases.at(Database.Location.of(session)).orElse(null);
+            if (database != null) {
+                checkCharacterSet(session);
+            }
+            return database;
         } catch (SQLException e) {
             throw new TieredConfigurationException(
                     "The application's DataSource gives no connection: " + Chore.describe(e),
                     "Check spring.datasource.",
                     e);
+        }
+    }
+
+    // Writes in a transaction use this connection, whose driver would send what it cannot encode as "?".
+    private static void checkCharacterSet(Session session) {
+        String charset = session.query(Sql.of("SELECT @@character_set_client"), row -> row.getString(1))
+                .get(0);
+        if (!charset.equals("utf8mb4")) {
+            throw new TieredConfigurationException(
+                    "The application's DataSource sends text as " + charset + ", which loses characters.",
+                    "Remove characterEncoding, connectionCollation and SET NAMES from spring.datasource, so that it uses utf8mb4.");
         }
     }
 
