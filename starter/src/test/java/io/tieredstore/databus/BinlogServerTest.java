@@ -10,6 +10,7 @@ import io.tieredstore.fleet.Tiering;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TestDatabase;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** What a server's settings, grants and purges do to the Databus. */
@@ -121,6 +123,26 @@ class BinlogServerTest {
             restoreSettings();
             fleet.settle();
             fleet.assertCached(key, Tiering.BOTH_TIERS, "new");
+        }
+    }
+
+    @Test
+    void serverKilledAndRestarted_captureResumesByItself() {
+        try (Fleet fleet = new Fleet(database)) {
+            Fleet.Member member = fleet.join();
+            Key key = fleet.cachedKey(Tiering.BOTH_TIERS);
+
+            server.restart();
+            key.writeBySql("new");
+
+            eventually()
+                    .atMost(Duration.ofSeconds(20))
+                    .ignoreExceptionsInstanceOf(DataAccessException.class)
+                    .until(() -> key.trace(member).equals("new from local")
+                            && member.instance().isProven());
+            key.writeBySql("later");
+            fleet.settle();
+            fleet.assertCached(key, Tiering.BOTH_TIERS, "later");
         }
     }
 

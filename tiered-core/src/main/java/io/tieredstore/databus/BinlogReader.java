@@ -19,6 +19,7 @@ final class BinlogReader implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(BinlogReader.class);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
+    private static final Duration USUAL_SILENCE = Duration.ofSeconds(3);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(15);
 
     private final Primary primary;
@@ -28,6 +29,7 @@ final class BinlogReader implements AutoCloseable {
     private volatile Position handled;
     private volatile long activeAt = System.nanoTime();
     private volatile String failure = "";
+    private volatile boolean streamed;
     private volatile boolean closed;
 
     /** A batch that the handler fails on is given to it again until it succeeds. */
@@ -49,6 +51,7 @@ final class BinlogReader implements AutoCloseable {
         if (records.isEmpty()) {
             return;
         }
+        streamed = true;
         List<BinlogEvent> events = records.stream()
                 .flatMap(record -> BinlogEvent.of(record.value(), primary).stream())
                 .toList();
@@ -87,6 +90,11 @@ final class BinlogReader implements AutoCloseable {
     /** Heartbeats arrive every few seconds, so a long silence means a dead connection. */
     Duration silence() {
         return Duration.ofNanos(System.nanoTime() - activeAt);
+    }
+
+    /** Debezium does not notice that the server has closed its connection, so after a pause the server is asked. */
+    boolean wasDisconnected() {
+        return streamed && silence().compareTo(USUAL_SILENCE) > 0 && !primary.isFollowed();
     }
 
     String failure() {

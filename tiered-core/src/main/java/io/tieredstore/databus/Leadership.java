@@ -84,7 +84,7 @@ final class Leadership implements AutoCloseable {
     private void keepReading() {
         if (reader != null) {
             notePosition(reader);
-            if (reader.isRunning() && reader.silence().compareTo(MAX_SILENCE) < 0) {
+            if (reader.isRunning() && reader.silence().compareTo(MAX_SILENCE) < 0 && !reader.wasDisconnected()) {
                 return;
             }
             if (!reader.isRunning()) {

@@ -67,6 +67,13 @@ record Primary(List<Database> databases) {
         }
     }
 
+    /** Whether anyone reads the binlog with this account. */
+    boolean isFollowed() {
+        Sql readers = Sql.of("SELECT 1 FROM information_schema.processlist"
+                + " WHERE command LIKE 'Binlog Dump%' AND LOCATE(CONCAT(user, '@'), USER()) = 1");
+        return !first().control().query(readers, row -> true).isEmpty();
+    }
+
     /** Whether the server can still be read from this position. */
     boolean has(Position position) {
         return position.identity().equals(identity())
