@@ -98,6 +98,28 @@ class OutageTest {
     }
 
     @Test
+    void redisFull_readsAndWritesGoOn() {
+        Key key = fleet.cachedKey(Tiering.REDIS_ONLY);
+        limitRedisMemory("1");
+        try {
+            key.save(a, "new");
+            fleet.settle();
+
+            assertThat(List.of(key.trace(a), key.trace(b), key.trace(a))).containsOnly("new from mysql");
+        } finally {
+            limitRedisMemory("0");
+        }
+        fleet.assertCached(key, Tiering.REDIS_ONLY, "new");
+    }
+
+    private static void limitRedisMemory(String bytes) {
+        try (var connection =
+                a.get(StringRedisTemplate.class).getRequiredConnectionFactory().getConnection()) {
+            connection.serverCommands().setConfig("maxmemory", bytes);
+        }
+    }
+
+    @Test
     void subscriptionLost_localEntriesAreDropped() {
         Key key = fleet.cachedKey(Tiering.LOCAL_ONLY);
         Fleet.Member follower = fleet.follower();
