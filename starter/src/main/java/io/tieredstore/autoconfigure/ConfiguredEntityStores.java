@@ -25,7 +25,7 @@ final class ConfiguredEntityStores implements EntityStores {
     private static final Cached DEFAULT_CACHING =
             org.springframework.core.annotation.AnnotationUtils.synthesizeAnnotation(Cached.class);
     private static final EntityProperties NOTHING_SET =
-            new EntityProperties(List.of(), new CacheProperties(null, null, null));
+            new EntityProperties(List.of(), List.of(), new CacheProperties(null, null, null));
 
     private final Engine engine;
     private final Map<String, EntityProperties> properties;
@@ -50,7 +50,10 @@ final class ConfiguredEntityStores implements EntityStores {
                 .orElse(NOTHING_SET);
         return engine.store(
                 entity,
-                new EntitySettings(given.databases(), cachePolicy(entity.model().type(), given.cache())));
+                new EntitySettings(
+                        given.databases(),
+                        given.indexDatabases(),
+                        cachePolicy(entity.model().type(), given.cache())));
     }
 
     private static CachePolicy cachePolicy(Class<?> type, CacheProperties given) {

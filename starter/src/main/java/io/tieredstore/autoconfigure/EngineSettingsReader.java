@@ -63,16 +63,16 @@ final class EngineSettingsReader {
             TieredProperties properties, @Nullable DataSource dataSource, @Nullable JdbcConnectionDetails details) {
         var given = new LinkedHashMap<>(properties.databases());
         if (given.isEmpty()) {
-            given.put(DEFAULT_DATABASE, new TieredProperties.DatabaseProperties(null, null, null, null));
+            given.put(DEFAULT_DATABASE, new TieredProperties.DatabaseProperties(null, null, null, null, List.of()));
         }
         var databases = new ArrayList<DatabaseSettings>();
         given.forEach((name, database) -> {
             int poolSize = Objects.requireNonNullElse(database.poolSize(), DEFAULT_POOL_SIZE);
             if (database.url() != null) {
-                databases.add(
-                        new DatabaseSettings(name, database.url(), database.username(), database.password(), poolSize));
+                databases.add(new DatabaseSettings(
+                        name, database.url(), database.username(), database.password(), poolSize, database.replicas()));
             } else if (name.equals(DEFAULT_DATABASE)) {
-                databases.add(ofApplication(dataSource, details, poolSize));
+                databases.add(ofApplication(dataSource, details, poolSize, database.replicas()));
             } else {
                 throw new TieredConfigurationException(
                         "Database '" + name + "' has no URL.", "Set tiered.databases." + name + ".url.");
@@ -82,12 +82,20 @@ final class EngineSettingsReader {
     }
 
     private static DatabaseSettings ofApplication(
-            @Nullable DataSource dataSource, @Nullable JdbcConnectionDetails details, int poolSize) {
+            @Nullable DataSource dataSource,
+            @Nullable JdbcConnectionDetails details,
+            int poolSize,
+            List<String> replicas) {
         HikariDataSource hikari =
                 dataSource == null ? null : DataSourceUnwrapper.unwrap(dataSource, HikariDataSource.class);
         if (hikari != null && hikari.getJdbcUrl() != null) {
             return new DatabaseSettings(
-                    DEFAULT_DATABASE, hikari.getJdbcUrl(), hikari.getUsername(), hikari.getPassword(), poolSize);
+                    DEFAULT_DATABASE,
+                    hikari.getJdbcUrl(),
+                    hikari.getUsername(),
+                    hikari.getPassword(),
+                    poolSize,
+                    replicas);
         }
         if (details == null) {
             throw new TieredConfigurationException(
@@ -95,6 +103,11 @@ final class EngineSettingsReader {
                     "Set spring.datasource.url, or tiered.databases.default.url with its username and password.");
         }
         return new DatabaseSettings(
-                DEFAULT_DATABASE, details.getJdbcUrl(), details.getUsername(), details.getPassword(), poolSize);
+                DEFAULT_DATABASE,
+                details.getJdbcUrl(),
+                details.getUsername(),
+                details.getPassword(),
+                poolSize,
+                replicas);
     }
 }

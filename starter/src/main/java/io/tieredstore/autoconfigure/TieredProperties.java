@@ -35,12 +35,14 @@ public record TieredProperties(
      * @param username Account name.
      * @param password Account password.
      * @param poolSize Most connections for reads and writes outside transactions.
+     * @param replicas JDBC URLs of its replicas, which take the same account.
      */
     public record DatabaseProperties(
             @Nullable String url,
             @Nullable String username,
             @Nullable String password,
-            @Nullable Integer poolSize) {
+            @Nullable Integer poolSize,
+            @DefaultValue List<String> replicas) {
 
         @Override
         public String toString() {
@@ -52,9 +54,11 @@ public record TieredProperties(
      * One entity.
      *
      * @param databases Databases that its shards are spread over. By default all.
+     * @param indexDatabases Databases that its indexes are spread over. By default its own.
      */
     public record EntityProperties(
             @DefaultValue List<String> databases,
+            @DefaultValue List<String> indexDatabases,
             @DefaultValue CacheProperties cache) {}
 
     /**

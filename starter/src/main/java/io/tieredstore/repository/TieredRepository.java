@@ -2,7 +2,10 @@ package io.tieredstore.repository;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.repository.ListCrudRepository;
 import org.springframework.data.repository.NoRepositoryBean;
 
@@ -28,4 +31,14 @@ public interface TieredRepository<T, ID> extends ListCrudRepository<T, ID> {
 
     /** A new id whose time is in the past, for importing history. */
     ID newIdAt(Instant time);
+
+    /**
+     * Runs a MyBatis mapper on the table of this id, which its SQL calls <code>${table}</code>.
+     *
+     * @return empty if the call returns null, or if no table has been made for the id's period
+     */
+    <M, R> Optional<R> onTable(ID id, Class<M> mapper, Function<M, ? extends @Nullable R> call);
+
+    /** As {@link #onTable}, on every table, four at a time. Returns the results that are not null, oldest period first. */
+    <M, R> List<R> onEveryTable(Class<M> mapper, Function<M, ? extends @Nullable R> call);
 }

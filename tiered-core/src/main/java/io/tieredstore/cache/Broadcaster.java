@@ -29,6 +29,9 @@ public final class Broadcaster {
 
     /** Shared before local, or an instance could refill itself from the old shared entry. */
     public void invalidate(String region, List<CacheTier> caches, Collection<Object> keys) {
+        if (caches.isEmpty()) {
+            return;
+        }
         for (List<Object> chunk : Chunks.of(List.copyOf(keys), SharedTiers.KEYS_PER_NOTICE)) {
             for (CacheTier tier : caches) {
                 Waits.await(tiers.drop(tier, tiers.names(region).of(chunk)), LIMIT, "the shared cache");

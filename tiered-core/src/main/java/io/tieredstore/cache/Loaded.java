@@ -38,8 +38,9 @@ final class Loaded<V> {
         this.offset = offset;
         this.expiresAt = expiresAt;
         this.freshUntil = freshUntil;
-        // Objects take about twice their encoded size.
-        this.weight = OVERHEAD_BYTES + (bytes == null ? 0 : shared == null ? bytes.length : 2 * bytes.length);
+
+        this.weight = OVERHEAD_BYTES
+                + (bytes == null ? 0 : shared == null ? bytes.length : values.heapPerByte() * bytes.length);
     }
 
     boolean isUsable(long now, Freshness freshness) {

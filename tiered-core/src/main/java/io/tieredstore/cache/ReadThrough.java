@@ -203,6 +203,7 @@ public final class ReadThrough<V> {
     }
 
     void invalidateLocal(Collection<Object> keys) {
+        values.changed(keys);
         if (local != null) {
             keys.forEach(local::invalidate);
         }

@@ -1,6 +1,7 @@
 package io.tieredstore.cache;
 
 import io.tieredstore.support.ByteReader;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
@@ -17,4 +18,12 @@ public interface Values<V> {
 
     /** Reads the primary on the library's own connections. Keys without a value are left out. */
     Map<Object, byte[]> load(List<Object> keys);
+
+    /** About how much heap a shared object takes for each byte of its encoding. */
+    default int heapPerByte() {
+        return 2;
+    }
+
+    /** Hears of keys that other instances or plain SQL have changed. */
+    default void changed(Collection<Object> keys) {}
 }

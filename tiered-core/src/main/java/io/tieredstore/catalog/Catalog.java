@@ -11,6 +11,7 @@ import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Pool;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Hashes;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -19,11 +20,15 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.CannotAcquireLockException;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Reads and changes the record of families and epochs. */
 public final class Catalog {
+
+    /** How far behind {@link #recentView()} may be. */
+    public static final Duration MAX_VIEW_AGE = Duration.ofSeconds(2);
 
     private static final JsonMapper JSON = JsonMapper.builder().build();
     private static final int SCHEMA_LOCK_SECONDS = 50;
@@ -39,6 +44,8 @@ public final class Catalog {
     private final Pool pool;
     private final ConcurrentMap<String, FamilyTables> tables = new ConcurrentHashMap<>();
     private final AtomicReference<CatalogView> latest = new AtomicReference<>(new CatalogView(-1, Map.of(), Map.of()));
+
+    private volatile long refreshedAt = System.nanoTime() - MAX_VIEW_AGE.toNanos();
 
     public Catalog(Databases databases, IdLayout layout) {
         this.identity = StoreIdentity.open(databases, layout);
@@ -64,8 +71,20 @@ public final class Catalog {
         return requireNonNull(latest.get());
     }
 
+    /** The catalog as it was a moment ago. */
+    public CatalogView recentView() {
+        return System.nanoTime() - refreshedAt < MAX_VIEW_AGE.toNanos() ? view() : refresh();
+    }
+
     /** The catalog as it is now. Costs one small query if nothing has changed. */
     public CatalogView refresh() {
+        long start = System.nanoTime();
+        CatalogView current = readView();
+        refreshedAt = start;
+        return current;
+    }
+
+    private CatalogView readView() {
         long revision = Long.parseLong(setting("revision").orElse("0"));
         CatalogView known = view();
         if (known.revision() == revision) {
@@ -90,11 +109,18 @@ public final class Catalog {
      * @param placement the databases that the properties name, or none for the stored ones or all
      */
     public FamilyTables register(TableFamily family, List<String> placement, CachePolicy cache) {
+        return register(family, placement, cache, null);
+    }
+
+    /** As above, for a family that may be an index. */
+    public FamilyTables register(
+            TableFamily family, List<String> placement, CachePolicy cache, @Nullable Derivation derivation) {
         placement.forEach(name -> databases.get(name, "'" + family.name() + "'"));
         var declared = new FamilyRecord(
                 family,
                 placement.isEmpty() ? databases.names() : placement,
-                cache.isOff() ? List.of() : List.of(cache.tier()));
+                cache.isOff() ? List.of() : List.of(cache.tier()),
+                derivation);
         FamilyRecord stored = refresh().families().get(family.name());
         if (stored == null || !stored.merge(declared, !placement.isEmpty()).equals(stored)) {
             withSchemaLock(family.name(), () -> store(declared, !placement.isEmpty()));

@@ -6,7 +6,9 @@ import io.tieredstore.model.TableFamily;
 import io.tieredstore.support.TieredConfigurationException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the catalog knows of a family: the sum of what all releases have declared.
@@ -14,7 +16,11 @@ import java.util.stream.Stream;
  * @param databases shard {@code i} of a new period goes to {@code databases[i % size]}
  * @param caches every shared tier that a release has used for it, with {@code NONE} for local caches alone
  */
-public record FamilyRecord(TableFamily family, List<String> databases, List<CacheTier> caches) {
+public record FamilyRecord(
+        TableFamily family,
+        List<String> databases,
+        List<CacheTier> caches,
+        @Nullable Derivation derivation) {
 
     /** Adds what this release declares, and refuses what would lose or misplace rows. */
     FamilyRecord merge(FamilyRecord declared, boolean placementIsExplicit) {
@@ -27,6 +33,10 @@ public record FamilyRecord(TableFamily family, List<String> databases, List<Cach
                     "'" + name + "' is stored with " + routing(family) + ", but the code says " + routing(wanted) + ".",
                     "Restore the stored values. To change them, declare the entity under a new name and copy the rows"
                             + " with scan() and saveAll().");
+        }
+        if (!Objects.equals(derivation, declared.derivation())) {
+            throw new TieredConfigurationException(
+                    "The tables named '" + name + "' belong to another entity or index.", "Choose another name.");
         }
         if (placementIsExplicit && !declared.databases().equals(databases)) {
             throw new TieredConfigurationException(
@@ -49,7 +59,7 @@ public record FamilyRecord(TableFamily family, List<String> databases, List<Cach
         List<CacheTier> tiers = Stream.concat(caches.stream(), declared.caches().stream())
                 .distinct()
                 .toList();
-        return new FamilyRecord(family.withColumns(columns), databases, tiers);
+        return new FamilyRecord(family.withColumns(columns), databases, tiers, derivation);
     }
 
     private static String routing(TableFamily family) {

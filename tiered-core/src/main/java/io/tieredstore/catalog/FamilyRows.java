@@ -11,9 +11,9 @@ import io.tieredstore.sql.SqlRunner;
 import io.tieredstore.sql.Table;
 import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Lazily;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -62,16 +62,18 @@ public final class FamilyRows {
 
     /** The rows that exist, by key. One statement for each database, all at once. {@code via} runs on this thread. */
     public Map<Object, @Nullable Object[]> find(List<Object> keys, Function<Database, SqlRunner> via, String locking) {
+        return find(keys, via, database -> locking);
+    }
+
+    /** As above, with a locking clause that depends on the server. */
+    public Map<Object, @Nullable Object[]> find(
+            List<Object> keys, Function<Database, SqlRunner> via, Function<Database, String> locking) {
         var found = new HashMap<Object, @Nullable Object[]>();
         for (List<Object> chunk : Chunks.of(keys, KEYS_PER_STATEMENT)) {
-            var queries = new ArrayList<Map.Entry<SqlRunner, Sql>>(2);
+            var queries = new LinkedHashMap<Database, Sql>();
             tables.locate(chunk)
-                    .forEach((database, share) ->
-                            queries.add(Map.entry(via.apply(database), sql.select(share, locking))));
-            for (List<@Nullable Object[]> rows :
-                    databases.inParallel(queries, query -> query.getKey().query(query.getValue(), sql.reader()))) {
-                rows.forEach(row -> found.put(keyOf(row), row));
-            }
+                    .forEach((database, share) -> queries.put(database, sql.select(share, locking.apply(database))));
+            databases.query(queries, via, sql.reader()).forEach(row -> found.put(keyOf(row), row));
         }
         return found;
     }

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,13 +16,19 @@ import org.slf4j.LoggerFactory;
 /** One run of the Debezium engine: from a position, until it fails or is closed. */
 final class BinlogReader implements AutoCloseable {
 
+    /** Deals with a batch, and returns false if some of it or of an earlier one is still to be done. */
+    @FunctionalInterface
+    interface Handler {
+        boolean handle(List<BinlogEvent> events);
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(BinlogReader.class);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
     private static final Duration USUAL_SILENCE = Duration.ofSeconds(3);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(15);
 
     private final Primary primary;
-    private final Consumer<List<BinlogEvent>> handler;
+    private final Handler handler;
     private final DebeziumEngine<ChangeEvent<SourceRecord, SourceRecord>> engine;
     private final Thread thread;
     private volatile Position handled;
@@ -33,7 +38,7 @@ final class BinlogReader implements AutoCloseable {
     private volatile boolean closed;
 
     /** A batch that the handler fails on is given to it again until it succeeds. */
-    BinlogReader(Primary primary, Position from, Consumer<List<BinlogEvent>> handler) {
+    BinlogReader(Primary primary, Position from, Handler handler) {
         this.primary = primary;
         this.handler = handler;
         this.handled = from;
@@ -58,7 +63,9 @@ final class BinlogReader implements AutoCloseable {
         for (boolean first = true; !closed; first = false) {
             activeAt = System.nanoTime();
             try {
-                handler.accept(events);
+                if (!handler.handle(events)) {
+                    return;
+                }
                 Map<String, ?> offset = records.get(records.size() - 1).value().sourceOffset();
                 handled = new Position(
                         handled.identity(),

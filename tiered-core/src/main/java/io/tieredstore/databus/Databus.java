@@ -12,10 +12,12 @@ public final class Databus implements AutoCloseable {
 
     private final Closer closer = new Closer();
 
-    public Databus(Catalog catalog, Caches caches, Duration maxStaleness, Meters meters) {
-        Primary.of(catalog.databases())
-                .forEach(primary -> closer.add(new Leadership(primary, catalog, caches, meters)));
-        closer.add(new Heartbeats(catalog.databases(), caches, maxStaleness));
+    public Databus(Catalog catalog, Caches caches, Duration maxStaleness, boolean enabled, Meters meters) {
+        if (enabled) {
+            Primary.of(catalog.databases())
+                    .forEach(primary -> closer.add(new Leadership(primary, catalog, caches, meters)));
+        }
+        closer.add(new Heartbeats(catalog.databases(), caches, maxStaleness, enabled, meters));
     }
 
     /** Stops start-up if a binlog is off, incomplete or not granted. */

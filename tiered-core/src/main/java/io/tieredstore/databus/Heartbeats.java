@@ -3,9 +3,12 @@ package io.tieredstore.databus;
 import io.tieredstore.cache.Caches;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Databases;
+import io.tieredstore.sql.Replicas;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Chore;
+import io.tieredstore.support.Meters;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,15 +21,38 @@ final class Heartbeats implements AutoCloseable {
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
     private final Caches caches;
+    private final boolean proving;
     private final long everyNanos;
-    private final List<Chore> chores;
+    private final List<Chore> chores = new ArrayList<>();
 
-    Heartbeats(Databases databases, Caches caches, Duration maxStaleness) {
+    /** {@code proving} is false without a Databus: nonces then only measure the replicas' lag. */
+    Heartbeats(Databases databases, Caches caches, Duration maxStaleness, boolean proving, Meters meters) {
         this.caches = caches;
+        this.proving = proving;
         this.everyNanos = Math.min(maxStaleness.toNanos() / 5, LONGEST_PAUSE.toNanos());
-        this.chores = databases.all().stream()
-                .map(database -> Chore.every(WHILE_UNPROVEN, "heartbeat-" + database.name(), new Beat(database)))
-                .toList();
+        Sql latest = Sql.of("SELECT sent_at FROM " + TABLE + " WHERE instance = ?", caches.instance());
+        for (Database database : databases.all()) {
+            List<Replicas.Replica> replicas = database.replicas().all();
+            if (proving || !replicas.isEmpty()) {
+                chores.add(Chore.every(WHILE_UNPROVEN, "heartbeat-" + database.name(), new Beat(database)));
+            }
+            for (int i = 0; i < replicas.size(); i++) {
+                Replicas.Replica replica = replicas.get(i);
+                String number = Integer.toString(i + 1);
+                chores.add(Chore.every(
+                        WHILE_UNPROVEN,
+                        "replica-" + number + "-of-" + database.name(),
+                        () -> replica.check(latest, maxStaleness)));
+                meters.gauge(
+                        "tiered.replica.used",
+                        "1 while the replica answers and is within the staleness bound",
+                        () -> replica.isInUse() ? 1 : 0,
+                        "database",
+                        database.name(),
+                        "replica",
+                        number);
+            }
+        }
     }
 
     private final class Beat implements Runnable {
@@ -44,7 +70,7 @@ final class Heartbeats implements AutoCloseable {
                         .execute(Sql.of("DELETE FROM " + TABLE + " WHERE written < UTC_TIMESTAMP() - INTERVAL 1 HOUR"));
             }
             long now = System.nanoTime();
-            if (lastSent == null || now - lastSent >= everyNanos || !caches.areProven()) {
+            if (lastSent == null || now - lastSent >= everyNanos || (proving && !caches.areProven())) {
                 database.control()
                         .execute(Sql.of(
                                 "INSERT INTO " + TABLE

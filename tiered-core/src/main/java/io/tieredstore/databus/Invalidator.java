@@ -1,10 +1,15 @@
 package io.tieredstore.databus;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tieredstore.cache.Broadcaster;
 import io.tieredstore.cache.Nonce;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.CatalogView;
 import io.tieredstore.catalog.FamilyRecord;
+import io.tieredstore.index.IndexStatus;
 import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
@@ -22,15 +27,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * What a leader does with each batch of changes. It works from the catalog, not from this release's classes, so it
- * also invalidates entities and caches that only other releases have.
+ * also serves entities, caches and indexes that only other releases have.
  */
-final class Invalidator implements Consumer<List<BinlogEvent>> {
+final class Invalidator implements BinlogReader.Handler {
 
     private static final Logger LOG = LoggerFactory.getLogger(Invalidator.class);
     private static final long SETTINGS_CHECK_NANOS = Duration.ofSeconds(1).toNanos();
@@ -39,6 +44,7 @@ final class Invalidator implements Consumer<List<BinlogEvent>> {
     private final Catalog catalog;
     private final Broadcaster broadcaster;
     private final Map<String, Optional<String>> familyByTable = new HashMap<>();
+    private final Map<String, IndexFollower> indexes = new HashMap<>();
     private long settingsCheckedAt = System.nanoTime() - SETTINGS_CHECK_NANOS;
     private boolean settingsHideChanges;
 
@@ -49,7 +55,7 @@ final class Invalidator implements Consumer<List<BinlogEvent>> {
     }
 
     @Override
-    public void accept(List<BinlogEvent> events) {
+    public boolean handle(List<BinlogEvent> events) {
         var rows = new LinkedHashMap<String, List<BinlogEvent.Row>>();
         var restructured = new HashSet<String>();
         var nonces = new ArrayList<Nonce>();
@@ -66,11 +72,15 @@ final class Invalidator implements Consumer<List<BinlogEvent>> {
                                 .add(row));
             }
         }
+        followNewIndexes(catalog.recentView());
         rows.forEach((family, changes) -> invalidate(catalog.tables(family).stored(), changes));
-        catalog.moveEpochs(restructured);
+        indexes.forEach((name, index) -> index.follow(
+                rows.getOrDefault(contentOf(index.stored()), List.of()), rows.getOrDefault(name, List.of())));
+        distrust(restructured);
         if ((!nonces.isEmpty() || !restructured.isEmpty()) && settingsShowAllChanges()) {
             broadcaster.prove(nonces);
         }
+        return indexes.values().stream().allMatch(IndexFollower::isSettled);
     }
 
     private static Optional<Nonce> nonce(BinlogEvent.Row row) {
@@ -91,11 +101,27 @@ final class Invalidator implements Consumer<List<BinlogEvent>> {
                                 || catalog.refresh().families().containsKey(family)));
     }
 
+    private void followNewIndexes(CatalogView view) {
+        view.families().forEach((name, stored) -> {
+            IndexFollower known = indexes.get(name);
+            if (stored.derivation() != null && (known == null || !known.stored().equals(stored))) {
+                indexes.put(name, new IndexFollower(catalog, stored, broadcaster, known));
+            }
+        });
+    }
+
+    private static String contentOf(FamilyRecord index) {
+        return requireNonNull(index.derivation()).content();
+    }
+
     private void invalidate(FamilyRecord stored, List<BinlogEvent.Row> changes) {
-        if (stored.caches().isEmpty()) {
+        TableFamily family = stored.family();
+        boolean reconciled = stored.derivation() != null
+                || indexes.values().stream()
+                        .anyMatch(index -> contentOf(index.stored()).equals(family.name()));
+        if (stored.caches().isEmpty() && !reconciled) {
             return;
         }
-        TableFamily family = stored.family();
         List<ColumnDefinition> key = family.keyColumns();
         var rows = new HashMap<Database, Map<Table, Set<Object>>>();
         var cacheKeys = new LinkedHashSet<Object>();
@@ -136,12 +162,27 @@ final class Invalidator implements Consumer<List<BinlogEvent>> {
         return true;
     }
 
-    /** Kills all that is cached from this server, because changes to it may have been missed. */
+    /** Distrusts all that lives on this server, because changes to it may have been missed. */
     void declareGap() {
         List<String> names = primary.databases().stream().map(Database::name).toList();
-        catalog.moveEpochs(catalog.refresh().families().values().stream()
+        distrust(catalog.refresh().families().values().stream()
                 .filter(family -> !Collections.disjoint(family.databases(), names))
                 .map(family -> family.family().name())
-                .toList());
+                .collect(Collectors.toSet()));
+    }
+
+    /** Kills what is cached of these families, and has the indexes that involve them checked row by row. */
+    private void distrust(Set<String> families) {
+        if (families.isEmpty()) {
+            return;
+        }
+        catalog.refresh().families().forEach((name, stored) -> {
+            if (stored.derivation() != null
+                    && !Collections.disjoint(
+                            families, List.of(name, IndexModel.directoryName(name), contentOf(stored)))) {
+                new IndexStatus(catalog, stored.family()).requestPass();
+            }
+        });
+        catalog.moveEpochs(families);
     }
 }

@@ -8,6 +8,7 @@ import io.tieredstore.entity.EntitySettings;
 import io.tieredstore.entity.EntityStore;
 import io.tieredstore.entity.Infrastructure;
 import io.tieredstore.id.Ids;
+import io.tieredstore.index.IndexBuilder;
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Transactions;
@@ -79,10 +80,13 @@ public final class Engine implements AutoCloseable {
                         .families()
                         .keySet()
                         .forEach(family -> catalog.tables(family).createAhead(System.currentTimeMillis()))));
-        if (settings.databusEnabled()) {
-            closer.add(new Databus(
-                    catalog, infrastructure.caches(), settings.caches().maxStaleness(), infrastructure.meters()));
-        }
+        closer.add(new Databus(
+                catalog,
+                infrastructure.caches(),
+                settings.caches().maxStaleness(),
+                settings.databusEnabled(),
+                infrastructure.meters()));
+        closer.add(Chore.every(Duration.ofSeconds(2), "index-building", new IndexBuilder(catalog)));
     }
 
     public Ids ids() {

@@ -16,6 +16,7 @@ import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.JoinedTransaction;
+import io.tieredstore.sql.RecentWrites;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.SqlRunner;
 import io.tieredstore.sql.Table;
@@ -24,6 +25,7 @@ import io.tieredstore.support.ByteReader;
 import io.tieredstore.support.ByteWriter;
 import io.tieredstore.support.Chunks;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,7 @@ final class EntityReader<T> implements Values<T> {
     private final Transactions transactions;
     private final Databases databases;
     private final ReadCounts counts;
+    private final RecentWrites recentWrites;
     private final @Nullable ReadThrough<T> cache;
 
     EntityReader(ShardedEntity<T> entity, FamilyRows rows, CachePolicy policy, Infrastructure infrastructure) {
@@ -51,15 +54,25 @@ final class EntityReader<T> implements Values<T> {
         this.rows = rows;
         this.transactions = infrastructure.transactions();
         this.databases = infrastructure.catalog().databases();
+        this.recentWrites = new RecentWrites(databases);
         this.counts = new ReadCounts(infrastructure.meters(), entity.name());
         this.cache = policy.isOff()
                 ? null
                 : infrastructure.caches().open(new Region(entity.name(), List.of(rows.tables()), policy, counts), this);
     }
 
-    @Nullable
-    ReadThrough<T> cache() {
-        return cache;
+    /** Keeps caches and replicas from answering for these keys. Run the result when their write has ended. */
+    Runnable beginWrite(List<Object> keys) {
+        Runnable ended = cache == null ? () -> {} : cache.beginWrite(keys);
+        return () -> {
+            recentWrites.note(keys);
+            ended.run();
+        };
+    }
+
+    @Override
+    public void changed(Collection<Object> keys) {
+        recentWrites.note(keys);
     }
 
     Optional<T> find(Object key) {
@@ -76,8 +89,10 @@ final class EntityReader<T> implements Values<T> {
     }
 
     private List<Optional<T>> findUncached(List<Object> keys, @Nullable JoinedTransaction joined) {
-        Map<Object, @Nullable Object[]> found =
-                rows.find(keys.stream().filter(Keys::isStorable).toList(), via(joined), "");
+        Map<Object, @Nullable Object[]> found = rows.find(
+                keys.stream().filter(Keys::isStorable).toList(),
+                joined == null ? recentWrites.readerOf(keys) : joined::reader,
+                "");
         counts.fromDatabase(keys.size());
         return keys.stream()
                 .map(key -> Optional.ofNullable(found.get(key)).map(model::fromRow))
@@ -110,8 +125,8 @@ final class EntityReader<T> implements Values<T> {
         return total;
     }
 
-    private static Function<Database, SqlRunner> via(@Nullable JoinedTransaction joined) {
-        return joined == null ? Database::work : joined::reader;
+    private Function<Database, SqlRunner> via(@Nullable JoinedTransaction joined) {
+        return joined == null ? recentWrites.reader() : joined::reader;
     }
 
     @Override

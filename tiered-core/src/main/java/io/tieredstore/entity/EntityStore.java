@@ -2,8 +2,12 @@ package io.tieredstore.entity;
 
 import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.catalog.FamilyTables;
+import io.tieredstore.id.IdLayout;
+import io.tieredstore.index.Index;
+import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.ShardedEntity;
+import io.tieredstore.support.Chunks;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,6 +30,9 @@ public final class EntityStore<T> {
     private final EntityReader<T> reader;
     private final WritePlanner<T> planner;
     private final RowWriter writer;
+    private final List<IndexedQueries<T>> queries;
+    private final MapperCalls mapperCalls;
+    private final IdLayout idLayout;
 
     public EntityStore(ShardedEntity<T> entity, EntitySettings settings, Infrastructure infrastructure) {
         int flag = entity.sharded().flag();
@@ -36,6 +43,7 @@ public final class EntityStore<T> {
                     "Use 0 to " + maxFlag + ".");
         }
         infrastructure.caches().check(entity.name(), settings.cache());
+        List<IndexModel> indexModels = IndexModel.of(entity);
         FamilyTables tables =
                 infrastructure.catalog().register(entity.family(), settings.databases(), settings.cache());
         this.entity = entity;
@@ -43,7 +51,35 @@ public final class EntityStore<T> {
                 infrastructure.catalog(), entity.name(), entity.family().columns());
         this.reader = new EntityReader<>(entity, rows, settings.cache(), infrastructure);
         this.planner = new WritePlanner<>(entity, infrastructure.ids());
-        this.writer = new RowWriter(entity, tables, rows.sql(), infrastructure, reader.cache());
+        List<Index> indexes = indexModels.stream()
+                .map(model -> new Index(
+                        model,
+                        tables,
+                        settings.indexDatabases(),
+                        settings.cache(),
+                        infrastructure.catalog(),
+                        infrastructure.caches(),
+                        infrastructure.transactions(),
+                        infrastructure.meters()))
+                .toList();
+        this.writer = new RowWriter(entity, rows, indexes, infrastructure, reader::beginWrite);
+        this.queries = indexes.stream()
+                .map(index -> new IndexedQueries<>(entity, index, this::findAll))
+                .toList();
+        this.mapperCalls = new MapperCalls(tables, infrastructure, reader::beginWrite);
+        this.idLayout = infrastructure.ids().layout();
+    }
+
+    public List<IndexedQueries<T>> indexes() {
+        return queries;
+    }
+
+    public MapperCalls mapperCalls() {
+        return mapperCalls;
+    }
+
+    public IdLayout idLayout() {
+        return idLayout;
     }
 
     public ShardedEntity<T> entity() {
@@ -95,15 +131,7 @@ public final class EntityStore<T> {
 
     /** Deletes page by page, so that the caches and the binlog see each row. */
     public void deleteAll() {
-        var keys = new ArrayList<Object>();
-        reader.scanRows().forEach(row -> {
-            keys.add(rows.keyOf(row));
-            if (keys.size() == KEYS_PER_DELETE) {
-                deleteKeys(keys);
-                keys.clear();
-            }
-        });
-        deleteKeys(keys);
+        Chunks.forEach(reader.scanRows().map(rows::keyOf), KEYS_PER_DELETE, this::deleteKeys);
     }
 
     private void deleteRows(List<RowWrite> writes) {

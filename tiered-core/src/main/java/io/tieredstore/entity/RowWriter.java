@@ -1,68 +1,129 @@
 package io.tieredstore.entity;
 
-import io.tieredstore.cache.ReadThrough;
+import static java.util.Objects.requireNonNull;
+
+import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.catalog.FamilyTables;
+import io.tieredstore.index.Index;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.sql.Database;
-import io.tieredstore.sql.FamilySql;
+import io.tieredstore.sql.Databases;
+import io.tieredstore.sql.FollowingWrites;
+import io.tieredstore.sql.GroupCommit;
 import io.tieredstore.sql.JoinedTransaction;
+import io.tieredstore.sql.OwnTransaction;
+import io.tieredstore.sql.Pool;
+import io.tieredstore.sql.Sql;
+import io.tieredstore.sql.SqlErrors;
 import io.tieredstore.sql.Table;
-import java.util.Collections;
-import java.util.IdentityHashMap;
+import io.tieredstore.sql.Transaction;
+import io.tieredstore.sql.Transactions;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.springframework.dao.DataAccessException;
 
 /** Writes rows to their databases, each database all or nothing, and keeps their keys dirty meanwhile. */
 final class RowWriter {
 
     private final ShardedEntity<?> entity;
-    private final FamilyTables tables;
-    private final FamilySql sql;
-    private final Infrastructure infrastructure;
-    private final @Nullable ReadThrough<?> cache;
+    private final FamilyRows rows;
+    private final List<Index> indexes;
+    private final Transactions transactions;
+    private final Databases databases;
+    private final Function<List<Object>, Runnable> beginWrite;
+    private final Map<Database, GroupCommit<RowWrite>> groups = new HashMap<>();
 
+    /** {@code beginWrite} marks keys, and returns what to run when their write has ended. */
     RowWriter(
             ShardedEntity<?> entity,
-            FamilyTables tables,
-            FamilySql sql,
+            FamilyRows rows,
+            List<Index> indexes,
             Infrastructure infrastructure,
-            @Nullable ReadThrough<?> cache) {
+            Function<List<Object>, Runnable> beginWrite) {
         this.entity = entity;
-        this.tables = tables;
-        this.sql = sql;
-        this.infrastructure = infrastructure;
-        this.cache = cache;
+        this.rows = rows;
+        this.indexes = indexes;
+        this.transactions = infrastructure.transactions();
+        this.databases = infrastructure.catalog().databases();
+        this.beginWrite = beginWrite;
+        // A claim may have to wait for a rival, and a group must not.
+        if (indexes.stream().noneMatch(index -> index.model().unique())) {
+            for (Database database : databases.all()) {
+                groups.put(
+                        database,
+                        new GroupCommit<>(
+                                database,
+                                databases.executor(),
+                                (pool, group) -> writeAlone(
+                                        database, requireNonNull(route(group).get(database)), pool)));
+            }
+        }
     }
 
     /** Marks each write that took effect as done, also when it throws. */
     void write(List<RowWrite> writes) {
-        JoinedTransaction joined = infrastructure.transactions().forWriting();
-        Map<Database, Map<Table, List<RowWrite>>> routed = route(writes);
+        JoinedTransaction joined = transactions.forWriting();
+        RowWrite only = writes.size() == 1 ? writes.get(0) : null;
+        writes.stream()
+                .filter(write -> write.kind != RowWrite.Kind.DELETE)
+                .forEach(write -> indexes.forEach(index -> index.check(write.row)));
         if (joined != null) {
+            Map<Database, Map<Table, List<RowWrite>>> routed = route(writes);
             joined.checkOneDatabase(routed.keySet());
-            routed.forEach((database, share) -> {
-                joined.afterEnd(markDirty(share));
-                new ContentStatements(entity, sql, share).commit(joined.writer(database), List.of());
-                markDone(share);
-            });
-            return;
+            routed.forEach((database, share) -> writeJoined(joined, database, share));
+        } else if (only != null && only.kind == RowWrite.Kind.INSERT && !groups.isEmpty()) {
+            requireNonNull(groups.get(rows.tables().tableFor(only.key, only.key).database()))
+                    .write(only);
+        } else {
+            databases.inParallel(
+                    route(writes).entrySet(),
+                    share -> writeAlone(
+                            share.getKey(), share.getValue(), share.getKey().work()));
         }
-        infrastructure
-                .catalog()
-                .databases()
-                .inParallel(routed.entrySet(), share -> writeAlone(share.getKey(), share.getValue()));
     }
 
-    private boolean writeAlone(Database database, Map<Table, List<RowWrite>> share) {
-        Runnable ended = markDirty(share);
+    private void writeJoined(JoinedTransaction joined, Database database, Map<Table, List<RowWrite>> share) {
+        var write = new DatabaseWrite(entity, rows, indexes, database, share);
+        Transaction transaction = joined.writer(database);
+        var committed = new AtomicBoolean();
+        joined.afterEnd(beginWrite.apply(keys(share)));
+        joined.afterEnd(() -> write.end(committed.get()));
+        // The caller may catch a failure and commit, so a write of several statements must undo itself.
+        boolean guarded = !write.isBlind() || keys(share).size() > 1;
+        if (guarded) {
+            transaction.execute(Sql.of("SAVEPOINT tiered_write"));
+        }
         try {
-            var statements = new ContentStatements(entity, sql, share);
-            database.work().atomically(transaction -> {
-                statements.commit(transaction, List.of());
-                return true;
-            });
+            write.run(transaction, true);
+        } catch (RuntimeException e) {
+            if (guarded) {
+                undo(transaction, e);
+            }
+            throw e;
+        }
+        write.following().forEach(joined::follow);
+        joined.afterCommit(() -> committed.set(true));
+        markDone(share);
+    }
+
+    private static void undo(Transaction transaction, RuntimeException failure) {
+        try {
+            transaction.execute(Sql.of("ROLLBACK TO SAVEPOINT tiered_write"));
+        } catch (DataAccessException alreadyRolledBack) {
+            failure.addSuppressed(alreadyRolledBack);
+        }
+    }
+
+    private boolean writeAlone(Database database, Map<Table, List<RowWrite>> share, Pool blindPool) {
+        Runnable ended = beginWrite.apply(keys(share));
+        try {
+            SqlErrors.retryingDeadlocks(
+                    () -> attempt(new DatabaseWrite(entity, rows, indexes, database, share), database, blindPool));
             markDone(share);
             return true;
         } finally {
@@ -70,19 +131,41 @@ final class RowWriter {
         }
     }
 
+    private static boolean attempt(DatabaseWrite write, Database database, Pool blindPool) {
+        boolean committed = false;
+        try {
+            if (write.isBlind()) {
+                write.prepare();
+            }
+            try (OwnTransaction transaction = (write.isBlind() ? blindPool : database.transactions()).begin()) {
+                write.run(transaction, false);
+            }
+            committed = true;
+            if (FollowingWrites.run(write.following())) {
+                write.indexesStored();
+            }
+            return true;
+        } finally {
+            write.end(committed);
+        }
+    }
+
     private Map<Database, Map<Table, List<RowWrite>>> route(List<RowWrite> writes) {
+        FamilyTables tables = rows.tables();
         for (RowWrite write : writes) {
             if (write.kind == RowWrite.Kind.INSERT || write.kind == RowWrite.Kind.UPSERT) {
                 tables.tableFor(write.key, write.key);
             }
         }
         var routed = tables.locate(writes, write -> write.key, write -> tables.periodOf(write.key));
-        var located = Collections.newSetFromMap(new IdentityHashMap<RowWrite, Boolean>());
+        var located = new HashSet<RowWrite>();
         // Every writer locks rows in the same order, so batches do not deadlock.
         routed.values()
-                .forEach(share -> share.values().forEach(rows -> {
-                    rows.sort((a, b) -> Keys.compare(a.key, b.key));
-                    rows.stream().filter(write -> write.expectedVersion != null).forEach(located::add);
+                .forEach(share -> share.values().forEach(inTable -> {
+                    inTable.sort((a, b) -> Keys.compare(a.key, b.key));
+                    inTable.stream()
+                            .filter(write -> write.expectedVersion != null)
+                            .forEach(located::add);
                 }));
         for (RowWrite write : writes) {
             if (write.expectedVersion != null && !located.contains(write)) {
@@ -92,16 +175,14 @@ final class RowWriter {
         return routed;
     }
 
-    private Runnable markDirty(Map<Table, List<RowWrite>> share) {
-        return cache == null
-                ? () -> {}
-                : cache.beginWrite(share.values().stream()
-                        .flatMap(List::stream)
-                        .map(write -> write.key)
-                        .toList());
+    private static List<Object> keys(Map<Table, List<RowWrite>> share) {
+        return share.values().stream()
+                .flatMap(List::stream)
+                .map(write -> write.key)
+                .toList();
     }
 
     private static void markDone(Map<Table, List<RowWrite>> share) {
-        share.values().forEach(rows -> rows.forEach(write -> write.done = true));
+        share.values().forEach(inTable -> inTable.forEach(write -> write.done = true));
     }
 }

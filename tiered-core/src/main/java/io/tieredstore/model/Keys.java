@@ -39,8 +39,12 @@ public final class Keys {
 
     /** Whether a row could have this key. Others must not reach SQL or a cache, which would alter them. */
     public static boolean isStorable(Object key) {
-        return !(key instanceof String text)
-                || (Texts.characters(text) <= MAX_LENGTH && Texts.unpairedSurrogate(text) < 0);
+        return !(key instanceof String text) || (Texts.characters(text) <= MAX_LENGTH && isWellFormed(text));
+    }
+
+    /** Whether UTF-8 can hold the text. */
+    public static boolean isWellFormed(String text) {
+        return Texts.unpairedSurrogate(text) < 0;
     }
 
     /** MySQL's order for keys of one type. */

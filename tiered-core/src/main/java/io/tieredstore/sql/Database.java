@@ -35,6 +35,8 @@ public final class Database implements AutoCloseable {
     private final Pool control;
     private final Pool transactions;
     private final Pool schemaChanges;
+    private final Pool groups;
+    private final Replicas replicas;
 
     Database(DatabaseSettings settings) {
         this.settings = settings;
@@ -56,6 +58,8 @@ public final class Database implements AutoCloseable {
         this.work = new Pool(settings, "work", settings.poolSize(), WORK_TIMEOUT, 30);
         this.transactions = new Pool(settings, "transactions", settings.poolSize(), WORK_TIMEOUT, 30);
         this.schemaChanges = new Pool(settings, "ddl", 4, Duration.ofMinutes(30), 1);
+        this.groups = new Pool(settings, "groups", settings.poolSize(), WORK_TIMEOUT, 1);
+        this.replicas = new Replicas(settings, work);
         this.control = new Pool(settings, "control", 6, Duration.ofSeconds(5), 1);
     }
 
@@ -104,7 +108,17 @@ public final class Database implements AutoCloseable {
         return schemaChanges;
     }
 
-    Pool transactions() {
+    /** For group commits, which give way after a second rather than keep a whole group waiting for a lock. */
+    Pool groups() {
+        return groups;
+    }
+
+    public Replicas replicas() {
+        return replicas;
+    }
+
+    /** For transactions that need other connections while they are open. */
+    public Pool transactions() {
         return transactions;
     }
 
@@ -124,5 +138,7 @@ public final class Database implements AutoCloseable {
         transactions.close();
         control.close();
         schemaChanges.close();
+        groups.close();
+        replicas.close();
     }
 }

@@ -1,6 +1,7 @@
 package io.tieredstore.sql;
 
 import io.tieredstore.support.TieredConfigurationException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach one database. */
@@ -9,7 +10,13 @@ public record DatabaseSettings(
         String url,
         @Nullable String username,
         @Nullable String password,
-        int poolSize) {
+        int poolSize,
+        List<String> replicas) {
+
+    public DatabaseSettings(
+            String name, String url, @Nullable String username, @Nullable String password, int poolSize) {
+        this(name, url, username, password, poolSize, List.of());
+    }
 
     public DatabaseSettings {
         if (!name.matches("[A-Za-z0-9_-]{1,40}")) {

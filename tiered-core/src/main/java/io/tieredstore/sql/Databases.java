@@ -2,6 +2,7 @@ package io.tieredstore.sql;
 
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.TieredConfigurationException;
+import io.tieredstore.support.Waits;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -10,13 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** All configured databases, and the threads that talk to several at once. */
 public final class Databases implements AutoCloseable {
@@ -93,14 +94,20 @@ public final class Databases implements AutoCloseable {
             Executor executor = running.size() == items.size() - 1 ? Runnable::run : threads;
             running.add(CompletableFuture.supplyAsync(() -> task.apply(item), executor));
         }
-        try {
-            // The pools and sockets have timeouts, so this ends. Leaving early would hide whether a write committed.
-            CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new))
-                    .join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException failure ? failure : e;
-        }
+        Waits.join(CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new)));
         return running.stream().map(CompletableFuture::join).toList();
+    }
+
+    /** Runs one query on each database, all at once. {@code via} is called on this thread. */
+    public <R> List<R> query(Map<Database, Sql> queries, Function<Database, SqlRunner> via, RowReader<R> reader) {
+        var bound = new ArrayList<Supplier<List<R>>>(queries.size());
+        queries.forEach((database, sql) -> {
+            SqlRunner runner = via.apply(database);
+            bound.add(() -> runner.query(sql, reader));
+        });
+        var rows = new ArrayList<R>();
+        inParallel(bound, Supplier::get).forEach(rows::addAll);
+        return rows;
     }
 
     /** Runs tasks on other threads while there are any to spare, and on the caller's otherwise. */

@@ -47,7 +47,7 @@ public final class JdbcValues {
         };
     }
 
-    private static @Nullable Object read(ResultSet result, int index, Storage storage) throws SQLException {
+    static @Nullable Object read(ResultSet result, int index, Storage storage) throws SQLException {
         return switch (storage) {
             case INTEGER -> Long.valueOf(result.getLong(index));
             case REAL -> Double.valueOf(result.getDouble(index));

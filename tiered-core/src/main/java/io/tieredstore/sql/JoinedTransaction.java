@@ -9,6 +9,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
@@ -23,17 +24,16 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 public final class JoinedTransaction implements TransactionSynchronization {
 
-    private record Own(Pool pool, Connection connection, OwnTransaction transaction) {}
-
     private final Transactions transactions;
     private final List<Runnable> afterCommit = new ArrayList<>();
     private final List<Runnable> afterEnd = new ArrayList<>();
     private final IdentityHashMap<Object, Savepoint> savepoints = new IdentityHashMap<>();
+    private final FollowingWrites following = new FollowingWrites();
     private @Nullable Database written;
-    private @Nullable Own own;
+    private @Nullable OwnTransaction own;
     private boolean ended;
 
-    private record Savepoint(@Nullable String name, int callbacks) {}
+    private record Savepoint(@Nullable String name, int callbacks, int following) {}
 
     JoinedTransaction(Transactions transactions) {
         this.transactions = transactions;
@@ -42,9 +42,19 @@ public final class JoinedTransaction implements TransactionSynchronization {
     /** Where this transaction sees its own writes to the database. */
     public SqlRunner reader(Database database) {
         if (own != null && database.equals(written)) {
-            return own.transaction();
+            return own;
         }
         return Objects.requireNonNullElse(transactions.applicationSession(database), database.work());
+    }
+
+    /** As {@link #reader}, and also sees the statements that are to follow the commit. */
+    public SqlRunner readerOfFollowing(Database database) {
+        return Objects.requireNonNullElseGet(following.reader(database), () -> reader(database));
+    }
+
+    /** Runs statements on another database once this transaction has committed. Their failure does not fail it. */
+    public void follow(Database database, List<Sql> statements) {
+        following.add(database, statements);
     }
 
     /** Refuses writes that, with the earlier ones, would span databases. */
@@ -69,13 +79,9 @@ public final class JoinedTransaction implements TransactionSynchronization {
             return new Part(shared);
         }
         if (own == null) {
-            Connection connection = database.transactions().borrow();
-            own = new Own(
-                    database.transactions(),
-                    connection,
-                    new OwnTransaction(new Session(database.name(), connection, true, 0)));
+            own = database.transactions().begin();
         }
-        return new Part(own.transaction());
+        return new Part(own);
     }
 
     /** Runs only if the transaction commits. */
@@ -113,20 +119,21 @@ public final class JoinedTransaction implements TransactionSynchronization {
         String name = null;
         if (own != null) {
             name = "tiered_" + savepoints.size();
-            own.transaction().execute(Sql.of("SAVEPOINT " + name));
+            own.execute(Sql.of("SAVEPOINT " + name));
         }
-        savepoints.put(savepoint, new Savepoint(name, afterCommit.size()));
+        savepoints.put(savepoint, new Savepoint(name, afterCommit.size(), following.size()));
     }
 
     @Override
     public void savepointRollback(Object savepoint) {
         // An unknown savepoint is older than everything done here.
-        Savepoint point = savepoints.getOrDefault(savepoint, new Savepoint(null, 0));
+        Savepoint point = savepoints.getOrDefault(savepoint, new Savepoint(null, 0, 0));
+        following.rollbackTo(point.following());
         afterCommit.subList(point.callbacks(), afterCommit.size()).clear();
         if (own != null && point.name() != null) {
-            own.transaction().execute(Sql.of("ROLLBACK TO SAVEPOINT " + point.name()));
+            own.execute(Sql.of("ROLLBACK TO SAVEPOINT " + point.name()));
         } else if (own != null) {
-            own.transaction().rollback();
+            own.rollback();
         }
     }
 
@@ -151,24 +158,18 @@ public final class JoinedTransaction implements TransactionSynchronization {
         }
         ended = true;
         try {
-            if (own != null) {
-                endOwn(own, commit);
+            try (OwnTransaction transaction = own) {
+                if (commit && transaction != null) {
+                    transaction.commitWith(List.of());
+                }
             }
             if (commit) {
+                following.commit();
                 afterCommit.forEach(Runnable::run);
             }
         } finally {
+            following.rollbackTo(0);
             afterEnd.forEach(Runnable::run);
-        }
-    }
-
-    private static void endOwn(Own own, boolean commit) {
-        try {
-            if (commit) {
-                own.transaction().commitWith(List.of());
-            }
-        } finally {
-            own.pool().end(own.transaction(), own.connection());
         }
     }
 
@@ -183,6 +184,11 @@ public final class JoinedTransaction implements TransactionSynchronization {
         @Override
         public List<Integer> execute(List<Sql> statements) {
             return runner.execute(statements);
+        }
+
+        @Override
+        public <R> R withConnection(Function<Connection, R> work) {
+            return runner.withConnection(work);
         }
 
         @Override

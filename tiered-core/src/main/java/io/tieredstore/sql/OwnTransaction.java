@@ -1,20 +1,30 @@
 package io.tieredstore.sql;
 
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.dao.DataAccessException;
 
 /** A transaction on an autocommit connection, whose start and commit ride with its statements. */
-public final class OwnTransaction implements Transaction {
+public final class OwnTransaction implements Transaction, AutoCloseable {
 
     private static final Sql BEGIN = Sql.of("START TRANSACTION");
     private static final Sql COMMIT = Sql.of("COMMIT");
 
     private final Session session;
+    private final List<Sql> start;
+    private final Consumer<Boolean> release;
     private boolean open;
 
-    OwnTransaction(Session session) {
+    /** {@code release} gets the connection back, and whether it is free of any transaction. */
+    OwnTransaction(Session session, List<Sql> setUp, Consumer<Boolean> release) {
         this.session = session;
+        this.start = Stream.concat(setUp.stream(), Stream.of(BEGIN)).toList();
+        this.release = release;
     }
 
     @Override
@@ -23,7 +33,15 @@ public final class OwnTransaction implements Transaction {
             return session.query(sql, reader);
         }
         open = true;
-        return session.query(new Sql().append(BEGIN).append(";").append(sql), reader);
+        var script = new Sql();
+        start.forEach(statement -> script.append(statement).append(";"));
+        return session.query(script.append(sql), reader);
+    }
+
+    @Override
+    public <R> R withConnection(Function<Connection, R> work) {
+        execute(List.of());
+        return session.withConnection(work);
     }
 
     @Override
@@ -40,7 +58,7 @@ public final class OwnTransaction implements Transaction {
     private List<Integer> run(List<Sql> statements, boolean commit) {
         var script = new ArrayList<Sql>(statements.size() + 2);
         if (!open) {
-            script.add(BEGIN);
+            script.addAll(start);
         }
         int first = script.size();
         script.addAll(statements);
@@ -64,6 +82,20 @@ public final class OwnTransaction implements Transaction {
         if (open) {
             open = false;
             session.execute(Sql.of("ROLLBACK"));
+        }
+    }
+
+    /** Rolls back what is not committed, and returns the connection. */
+    @Override
+    public void close() {
+        boolean clean = false;
+        try {
+            rollback();
+            clean = true;
+        } catch (DataAccessException e) {
+            // Discarding the connection rolls back as well.
+        } finally {
+            release.accept(clean);
         }
     }
 }

@@ -12,8 +12,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.dao.CannotAcquireLockException;
-import org.springframework.dao.DataAccessException;
 import org.springframework.dao.TransientDataAccessResourceException;
 
 /** Connections of the library's own: autocommit, READ COMMITTED, several statements to a round trip. */
@@ -21,7 +19,6 @@ public final class Pool implements SqlRunner, AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
     private static final int MAX_WAITING = 4096;
-    private static final int DEADLOCK_ATTEMPTS = 4;
 
     private final String database;
     private final HikariDataSource connections;
@@ -81,6 +78,11 @@ public final class Pool implements SqlRunner, AutoCloseable {
         return withSession(session -> session.execute(statements));
     }
 
+    @Override
+    public <R> R withConnection(Function<Connection, R> work) {
+        return withSession(session -> session.withConnection(work));
+    }
+
     public <R> R withSession(Function<Session, R> work) {
         Connection connection = borrow();
         try {
@@ -90,38 +92,30 @@ public final class Pool implements SqlRunner, AutoCloseable {
         }
     }
 
+    /** Takes a connection for a transaction, which starts with its first statement, after the {@code setUp}. */
+    public OwnTransaction begin(Sql... setUp) {
+        Connection connection = borrow();
+        return new OwnTransaction(new Session(database, connection, true, 0), List.of(setUp), clean -> {
+            if (!clean) {
+                // The pool does not know of the transaction, and would hand it to the next caller.
+                connections.evictConnection(connection);
+            }
+            giveBack(connection);
+        });
+    }
+
     /** Runs the work all or nothing, and again if MySQL ends it to break a deadlock. */
     public <R> R atomically(Function<OwnTransaction, R> work) {
-        for (int attempt = 1; ; attempt++) {
-            Connection connection = borrow();
-            var transaction = new OwnTransaction(new Session(database, connection, true, 0));
-            try {
+        return SqlErrors.retryingDeadlocks(() -> {
+            try (OwnTransaction transaction = begin()) {
                 R result = work.apply(transaction);
                 transaction.commitWith(List.of());
                 return result;
-            } catch (CannotAcquireLockException e) {
-                if (attempt == DEADLOCK_ATTEMPTS || !SqlErrors.is(e, SqlErrors.DEADLOCK)) {
-                    throw e;
-                }
-            } finally {
-                end(transaction, connection);
             }
-        }
+        });
     }
 
-    /** Rolls back what is not committed, and returns the connection. */
-    void end(OwnTransaction transaction, Connection connection) {
-        try {
-            transaction.rollback();
-        } catch (DataAccessException e) {
-            // The pool does not know of the transaction, and would hand it to the next caller.
-            connections.evictConnection(connection);
-        } finally {
-            giveBack(connection);
-        }
-    }
-
-    Connection borrow() {
+    private Connection borrow() {
         try {
             if (waiting.incrementAndGet() > MAX_WAITING) {
                 throw new TransientDataAccessResourceException(

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** Runs statements on one connection, which it does not own. */
 public final class Session implements SqlRunner {
@@ -77,7 +78,8 @@ public final class Session implements SqlRunner {
         }
     }
 
-    public Connection connection() {
-        return connection;
+    @Override
+    public <R> R withConnection(Function<Connection, R> work) {
+        return work.apply(connection);
     }
 }

@@ -5,6 +5,7 @@ import io.tieredstore.support.Chore;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataIntegrityViolationException;
@@ -23,6 +24,7 @@ public final class SqlErrors {
     private static final int TABLE_NEWER_THAN_SNAPSHOT = 1412;
     private static final int LOCK_NOWAIT = 3572;
 
+    private static final int DEADLOCK_ATTEMPTS = 4;
     private static final SQLExceptionTranslator STANDARD = new SQLExceptionSubclassTranslator();
 
     private SqlErrors() {}
@@ -52,5 +54,18 @@ public final class SqlErrors {
 
     public static boolean is(Throwable failure, int code) {
         return failure.getCause() instanceof SQLException cause && cause.getErrorCode() == code;
+    }
+
+    /** Repeats a whole transaction that MySQL has rolled back to break a deadlock. */
+    public static <R> R retryingDeadlocks(Supplier<R> transaction) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return transaction.get();
+            } catch (CannotAcquireLockException e) {
+                if (attempt == DEADLOCK_ATTEMPTS || !is(e, DEADLOCK)) {
+                    throw e;
+                }
+            }
+        }
     }
 }

@@ -1,7 +1,9 @@
 package io.tieredstore.sql;
 
+import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Something that runs statements: a pool, or one connection. Failures are Spring's {@link DataAccessException}s. */
 public interface SqlRunner {
@@ -10,6 +12,9 @@ public interface SqlRunner {
 
     /** Runs the statements in order, in as few round trips as it can, and returns the rows that each matched. */
     List<Integer> execute(List<Sql> statements);
+
+    /** Lends the connection itself. */
+    <R> R withConnection(Function<Connection, R> work);
 
     default int execute(Sql statement) {
         return execute(List.of(statement)).get(0);

@@ -1,9 +1,12 @@
 package io.tieredstore.support;
 
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** Cuts a list into views of bounded size. */
+/** Cuts lists and streams into parts of bounded size. */
 public final class Chunks {
 
     private Chunks() {}
@@ -14,5 +17,19 @@ public final class Chunks {
             chunks.add(items.subList(from, Math.min(items.size(), from + size)));
         }
         return chunks;
+    }
+
+    /** Hands the stream to the action in lists of bounded size, and returns how many items it had. */
+    public static <T> long forEach(Stream<T> items, int size, Consumer<List<T>> action) {
+        long count = 0;
+        for (Iterator<T> rest = items.iterator(); rest.hasNext(); ) {
+            var chunk = new ArrayList<T>();
+            while (chunk.size() < size && rest.hasNext()) {
+                chunk.add(rest.next());
+            }
+            action.accept(chunk);
+            count += chunk.size();
+        }
+        return count;
     }
 }

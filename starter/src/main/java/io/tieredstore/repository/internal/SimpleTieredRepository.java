@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.util.Assert;
 
@@ -110,6 +112,17 @@ final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
     public ID newIdAt(Instant time) {
         Assert.notNull(time, "The time must not be null");
         return (ID) store.newKeyAt(time);
+    }
+
+    @Override
+    public <M, R> Optional<R> onTable(ID id, Class<M> mapper, Function<M, ? extends @Nullable R> call) {
+        Assert.notNull(id, "The id must not be null");
+        return store.mapperCalls().onTableOf(id, mapper, call);
+    }
+
+    @Override
+    public <M, R> List<R> onEveryTable(Class<M> mapper, Function<M, ? extends @Nullable R> call) {
+        return store.mapperCalls().onEveryTable(mapper, call);
     }
 
     private void checkFullScan(String method) {

@@ -60,12 +60,8 @@ final class TieredRepositoryFactory extends RepositoryFactorySupport {
     @Override
     protected Optional<QueryLookupStrategy> getQueryLookupStrategy(
             QueryLookupStrategy.@Nullable Key key, ValueExpressionDelegate expressions) {
-        return Optional.of((method, metadata, projections, namedQueries) -> {
-            throw new TieredConfigurationException(
-                    metadata.getRepositoryInterface().getSimpleName() + "." + method.getName()
-                            + " cannot be routed to a shard.",
-                    "Find entities by their id, or use scan().");
-        });
+        return Optional.of((method, metadata, projections, namedQueries) ->
+                new DerivedQuery<>(method, metadata, projections, stores.of(metadata.getDomainType())));
     }
 
     private static final class Information<T> extends AbstractEntityInformation<T, Object> {

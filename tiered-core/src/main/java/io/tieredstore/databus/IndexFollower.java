@@ -1,0 +1,127 @@
+package io.tieredstore.databus;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tieredstore.cache.Broadcaster;
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.FamilyRecord;
+import io.tieredstore.index.IndexRow;
+import io.tieredstore.index.Reconciler;
+import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.model.IndexModel;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.CannotAcquireLockException;
+
+/** Keeps one index right from the changes in one server's binlog, to its content and to the index itself. */
+final class IndexFollower {
+
+    private static final int MAX_WAITING = 100_000;
+
+    private final FamilyRecord stored;
+    private final Reconciler reconciler;
+    private final Broadcaster broadcaster;
+    private final Set<Object> mendedOwners = new HashSet<>();
+    private Map<Object, Set<Object>> waiting = new HashMap<>();
+
+    IndexFollower(Catalog catalog, FamilyRecord stored, Broadcaster broadcaster, @Nullable IndexFollower earlier) {
+        this.stored = stored;
+        this.reconciler = new Reconciler(catalog, stored.family(), requireNonNull(stored.derivation()));
+        this.broadcaster = broadcaster;
+        if (earlier != null) {
+            waiting.putAll(earlier.waiting);
+            mendedOwners.addAll(earlier.mendedOwners);
+        }
+    }
+
+    FamilyRecord stored() {
+        return stored;
+    }
+
+    /** Whether no row is waiting for a lock, so that the position may move on. */
+    boolean isSettled() {
+        return waiting.isEmpty();
+    }
+
+    /** The changes must be visible. */
+    void follow(List<BinlogEvent.Row> contentChanges, List<BinlogEvent.Row> indexChanges) {
+        var histories = new HashMap<Object, History>();
+        ColumnDefinition id = stored.family().columns().get(IndexModel.ID);
+        BiConsumer<List<BinlogEvent.Row>, Step> replay = (changes, step) -> changes.forEach(change -> change.images()
+                .map(image -> requireNonNull(image.get(id)))
+                .distinct()
+                .forEach(key -> step.apply(
+                        histories.computeIfAbsent(key, k -> new History()),
+                        project(change.before(), key),
+                        project(change.after(), key))));
+        replay.accept(contentChanges, History::contentChanged);
+        replay.accept(indexChanges, History::indexChanged);
+        histories.forEach((key, history) -> {
+            if (!history.addsUp()) {
+                waiting.computeIfAbsent(key, k -> new HashSet<>()).addAll(history.owners);
+            }
+        });
+        Reconciler.Outcome outcome = reconciler.reconcile(waiting);
+        waiting = outcome.busy();
+        // Now, so that the next proof covers it, though the index's own binlog will say it again.
+        mendedOwners.addAll(outcome.owners());
+        broadcaster.invalidate(stored.family().name(), stored.caches(), mendedOwners);
+        mendedOwners.clear();
+        if (waiting.size() > MAX_WAITING) {
+            throw new CannotAcquireLockException(
+                    "Too many rows of '" + stored.family().name() + "' are locked");
+        }
+    }
+
+    private @Nullable IndexRow project(@Nullable RowImage image, Object id) {
+        IndexRow row = image == null
+                ? null
+                : IndexRow.of(stored.family().columns().stream().map(image::get).toArray());
+        return row != null && row.id().equals(id) ? row : null;
+    }
+
+    private interface Step {
+        void apply(History history, @Nullable IndexRow before, @Nullable IndexRow after);
+    }
+
+    /** One id's changes in a batch. If the index's changes mirror the content's, there is nothing to look up. */
+    private static final class History {
+        final Set<Object> owners = new HashSet<>();
+        private final Map<Object, IndexRow> indexed = new HashMap<>();
+        private @Nullable IndexRow expected;
+        private boolean contentSeen;
+
+        void contentChanged(@Nullable IndexRow before, @Nullable IndexRow after) {
+            if (!contentSeen && before != null) {
+                indexed.put(before.owner(), before);
+            }
+            contentSeen = true;
+            expected = after;
+            note(before, after);
+        }
+
+        void indexChanged(@Nullable IndexRow before, @Nullable IndexRow after) {
+            if (before != null) {
+                indexed.remove(before.owner());
+            }
+            if (after != null) {
+                indexed.put(after.owner(), after);
+            }
+            note(before, after);
+        }
+
+        private void note(@Nullable IndexRow before, @Nullable IndexRow after) {
+            Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after)).forEach(row -> owners.add(row.owner()));
+        }
+
+        boolean addsUp() {
+            return contentSeen && indexed.equals(expected == null ? Map.of() : Map.of(expected.owner(), expected));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.tieredstore.entity;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tieredstore.index.Index;
+import io.tieredstore.index.IndexQuery;
+import io.tieredstore.index.IndexRow;
+import io.tieredstore.model.Attribute;
+import io.tieredstore.model.IndexModel;
+import io.tieredstore.model.ShardedEntity;
+import io.tieredstore.support.Lazily;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Queries on one index, answered with entities: the index gives ids, and only those are loaded. */
+public final class IndexedQueries<T> {
+
+    /** Some results in order, and whether more follow. */
+    public record Page<E>(List<E> items, boolean hasNext) {}
+
+    private static final int FIRST_STREAM_PAGE = 40;
+    private static final int MAX_STREAM_PAGE = 1000;
+
+    private final ShardedEntity<T> entity;
+    private final Index index;
+    private final Function<List<Object>, List<T>> load;
+
+    IndexedQueries(ShardedEntity<T> entity, Index index, Function<List<Object>, List<T>> load) {
+        this.entity = entity;
+        this.index = index;
+        this.load = load;
+    }
+
+    public IndexModel model() {
+        return index.model();
+    }
+
+    /** An index can be a moment behind its content, so each loaded entity is checked against the query again. */
+    public Page<T> entities(IndexQuery query, int limit) {
+        return page(
+                query,
+                limit,
+                ids -> load.apply(ids).stream()
+                        .filter(object -> matches(object, query))
+                        .toList());
+    }
+
+    /** From the index alone, unless it is unique: a claim says nothing until its content confirms it. */
+    public Page<Object> ids(IndexQuery query, int limit) {
+        if (!model().unique()) {
+            return page(query, limit, ids -> ids);
+        }
+        Page<T> page = entities(query, limit);
+        return new Page<>(page.items().stream().map(this::idOf).toList(), page.hasNext());
+    }
+
+    public long count(IndexQuery query) {
+        return model().unique() ? streamIds(query).count() : index.reader().count(query);
+    }
+
+    public Stream<T> streamEntities(IndexQuery query) {
+        return stream(query, this::entities, this::idOf);
+    }
+
+    public Stream<Object> streamIds(IndexQuery query) {
+        return stream(query, this::ids, id -> id);
+    }
+
+    public Object idOf(T object) {
+        return requireNonNull(entity.model().get(object, entity.id()));
+    }
+
+    private <E> Page<E> page(IndexQuery query, int limit, Function<List<Object>, List<E>> resolve) {
+        var items = new ArrayList<E>();
+        for (IndexQuery rest = query; ; ) {
+            int missing = limit - items.size();
+            List<IndexRow> rows = index.reader().first(rest, missing + 1);
+            // While a row moves, two owners may list it.
+            List<Object> ids =
+                    rows.stream().limit(missing).map(IndexRow::id).distinct().toList();
+            items.addAll(resolve.apply(ids));
+            if (rows.size() <= missing || items.size() == limit) {
+                return new Page<>(items, rows.size() > missing);
+            }
+            rest = query.after(ids.get(ids.size() - 1));
+        }
+    }
+
+    private <E> Stream<E> stream(
+            IndexQuery query, BiFunction<IndexQuery, Integer, Page<E>> pages, Function<E, Object> idOf) {
+        Stream<Page<E>> all = Stream.iterate(
+                pages.apply(query, FIRST_STREAM_PAGE), page -> !page.items().isEmpty(), page -> {
+                    List<E> items = page.items();
+                    return page.hasNext()
+                            ? pages.apply(
+                                    query.after(idOf.apply(items.get(items.size() - 1))),
+                                    Math.min(MAX_STREAM_PAGE, 4 * items.size()))
+                            : new Page<>(List.of(), false);
+                });
+        return Lazily.flatMap(all, page -> page.items().stream());
+    }
+
+    private boolean matches(T object, IndexQuery query) {
+        List<Attribute> attributes = model().attributes();
+        var values = new Object[attributes.size()];
+        Arrays.setAll(values, i -> attributes.get(i).toStored(entity.model().get(object, attributes.get(i))));
+        IndexRow row = IndexRow.of(values);
+        return row != null && query.matches(row);
+    }
+}

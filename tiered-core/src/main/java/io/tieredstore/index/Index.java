@@ -1,0 +1,132 @@
+package io.tieredstore.index;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.tieredstore.cache.Caches;
+import io.tieredstore.cache.ReadCounts;
+import io.tieredstore.cache.ReadThrough;
+import io.tieredstore.cache.Region;
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.Derivation;
+import io.tieredstore.catalog.FamilyTables;
+import io.tieredstore.model.CachePolicy;
+import io.tieredstore.model.IndexModel;
+import io.tieredstore.model.Keys;
+import io.tieredstore.sql.Database;
+import io.tieredstore.sql.RecentWrites;
+import io.tieredstore.sql.SqlRunner;
+import io.tieredstore.sql.Transactions;
+import io.tieredstore.support.Meters;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataIntegrityViolationException;
+
+/** One index or unique field of an entity, registered in the catalog and ready for queries and writes. */
+public final class Index {
+
+    private static final int LISTED_ENTRIES_REMEMBERED = 50_000;
+
+    private final IndexModel model;
+    private final IndexTables tables;
+    private final Reconciler reconciler;
+    private final IndexStatus status;
+    private final RecentWrites recentWrites;
+    private final @Nullable ReadThrough<Head> heads;
+    private final IndexReader reader;
+
+    // Directory entries are never removed, so one that this instance has written need not be written again.
+    private final Cache<Object, Boolean> listed = Caffeine.newBuilder()
+            .maximumSize(LISTED_ENTRIES_REMEMBERED)
+            .executor(Runnable::run)
+            .build();
+
+    /** {@code placement} names its databases, or none for those of the content. */
+    public Index(
+            IndexModel model,
+            FamilyTables content,
+            List<String> placement,
+            CachePolicy policy,
+            Catalog catalog,
+            Caches caches,
+            Transactions transactions,
+            Meters meters) {
+        this.model = model;
+        var derivation = new Derivation(content.name(), model.unique());
+        boolean known = catalog.refresh().families().containsKey(model.name());
+        List<String> databases = placement.isEmpty() && !known ? content.databases() : placement;
+        // The directory first, so that whoever finds the index in the catalog finds both.
+        IndexModel.directoryOf(model.family())
+                .ifPresent(directory -> catalog.register(directory, databases, CachePolicy.OFF));
+        FamilyTables own = catalog.register(model.family(), databases, policy, derivation);
+
+        this.reconciler = new Reconciler(catalog, model.family(), derivation);
+        this.tables = reconciler.index();
+        this.status = new IndexStatus(catalog, model.family());
+        if (!status.isBuilt()
+                && reconciler.content().scan(Database::work).findAny().isEmpty()) {
+            status.markBuilt();
+        }
+        this.recentWrites = new RecentWrites(catalog.databases());
+        this.heads = policy.isOff()
+                ? null
+                : caches.open(
+                        new Region(model.name(), List.of(own, content), policy, new ReadCounts(meters, model.name())),
+                        new Heads(tables, recentWrites));
+        this.reader = new IndexReader(tables, model.unique(), status, transactions, recentWrites, heads);
+    }
+
+    public IndexModel model() {
+        return model;
+    }
+
+    public IndexReader reader() {
+        return reader;
+    }
+
+    /** Refuses a content row that this index could not hold. */
+    public void check(@Nullable Object[] contentRow) {
+        Object owner = contentRow[model.owner().position()];
+        if (owner != null && !Keys.isStorable(owner)) {
+            throw new DataIntegrityViolationException(
+                    model.owner().label() + " cannot be stored: an owner or unique value has at most " + Keys.MAX_LENGTH
+                            + " characters. Shorten it.");
+        }
+    }
+
+    public IndexChange newChange() {
+        return new IndexChange(this);
+    }
+
+    Runnable beginWrite(List<Object> owners) {
+        Runnable ended = heads == null ? () -> {} : heads.beginWrite(owners);
+        return () -> {
+            recentWrites.note(owners);
+            ended.run();
+        };
+    }
+
+    void claim(List<IndexRow> claims, Function<Database, SqlRunner> via) {
+        status.checkBuilt();
+        new Claims(tables, reconciler.content(), model.owner().label()).claim(claims, via);
+    }
+
+    Set<Object> notKnownToBeListed(List<IndexRow> rows) {
+        Set<Object> entries = tables.entriesFor(rows);
+        entries.removeIf(entry -> listed.getIfPresent(entry) != null);
+        return entries;
+    }
+
+    void noteListed(Set<Object> entries) {
+        entries.forEach(entry -> listed.put(entry, true));
+    }
+
+    IndexTables tables() {
+        return tables;
+    }
+
+    Reconciler reconciler() {
+        return reconciler;
+    }
+}

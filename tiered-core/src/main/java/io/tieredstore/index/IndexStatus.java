@@ -1,0 +1,78 @@
+package io.tieredstore.index;
+
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.Leases;
+import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.model.TableFamily;
+import io.tieredstore.support.Hashes;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.springframework.dao.TransientDataAccessResourceException;
+
+/** Whether an index is complete, and whether it is due for a pass over all rows. Kept in the catalog's settings. */
+public final class IndexStatus {
+
+    private final Catalog catalog;
+    private final TableFamily family;
+    private volatile boolean built;
+
+    public IndexStatus(Catalog catalog, TableFamily family) {
+        this.catalog = catalog;
+        this.family = family;
+    }
+
+    /** Refuses, rather than let a query answer short. */
+    void checkBuilt() {
+        if (!built && !isBuilt()) {
+            String progress = new Leases(catalog)
+                    .list(lease()).stream()
+                            .filter(lease -> lease.name().equals(lease()))
+                            .flatMap(lease -> IndexBuilder.Progress.parse(lease.state()).stream())
+                            .map(IndexBuilder.Progress::describe)
+                            .findFirst()
+                            .orElse("about to start");
+            throw new TransientDataAccessResourceException("The index '" + family.name()
+                    + "' is being built from the existing rows (" + progress + "). Try again when it is done.");
+        }
+    }
+
+    boolean isBuilt() {
+        built = built
+                || catalog.setting("built:" + family.name())
+                        .filter(stored -> List.of(stored.split(",", -1)).containsAll(columnNames()))
+                        .isPresent();
+        return built;
+    }
+
+    void markBuilt() {
+        catalog.putSetting("built:" + family.name(), String.join(",", columnNames()));
+    }
+
+    /** Asks for a pass over all rows, because changes may have been missed. Queries go on meanwhile. */
+    public void requestPass() {
+        catalog.putSetting("pass-wanted:" + family.name(), UUID.randomUUID().toString());
+    }
+
+    /** Names the pass that is due, if one is. A new request or a new column makes it another. */
+    Optional<String> duePass() {
+        String wanted = Long.toHexString(
+                Hashes.of(catalog.setting("pass-wanted:" + family.name()).orElse("") + columnNames()));
+        return wanted.equals(catalog.setting("pass-done:" + family.name()).orElse(""))
+                ? Optional.empty()
+                : Optional.of(wanted);
+    }
+
+    void markDone(String pass) {
+        markBuilt();
+        catalog.putSetting("pass-done:" + family.name(), pass);
+    }
+
+    String lease() {
+        return "index:" + family.name();
+    }
+
+    private List<String> columnNames() {
+        return family.columns().stream().map(ColumnDefinition::name).toList();
+    }
+}

@@ -1,0 +1,111 @@
+package io.tieredstore.sql;
+
+import io.tieredstore.model.Storage;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Function;
+import org.apache.ibatis.binding.MapperMethod;
+import org.apache.ibatis.exceptions.PersistenceException;
+import org.apache.ibatis.executor.SimpleExecutor;
+import org.apache.ibatis.mapping.SqlCommandType;
+import org.apache.ibatis.session.Configuration;
+import org.apache.ibatis.session.SqlSession;
+import org.apache.ibatis.session.defaults.DefaultSqlSession;
+import org.apache.ibatis.transaction.managed.ManagedTransaction;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.dao.DataAccessException;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.util.Assert;
+
+/** Runs the application's MyBatis mappers on a physical table, which their SQL calls <code>${table}</code>. */
+public final class TableMappers {
+
+    /** Gives a call its connection. */
+    @FunctionalInterface
+    public interface Access {
+        Object run(boolean writes, Function<SqlRunner, Object> call);
+    }
+
+    // Replaced when a statement is prepared, so that MyBatis parses each mapper once for all tables.
+    private static final String PLACEHOLDER = "`tiered table`";
+
+    private final ConcurrentMap<Class<?>, Configuration> configurations = new ConcurrentHashMap<>();
+
+    public <M> M on(Table table, Class<M> type, Access access) {
+        Configuration configuration = configurations.computeIfAbsent(type, TableMappers::configure);
+        return proxy(type, (proxy, method, arguments) -> {
+            if (method.isDefault()) {
+                return InvocationHandler.invokeDefault(proxy, method, arguments);
+            }
+            if (method.getDeclaringClass() == Object.class) {
+                return method.invoke(table, arguments);
+            }
+            boolean writes =
+                    new MapperMethod.SqlCommand(configuration, type, method).getType() != SqlCommandType.SELECT;
+            var result = (Optional<?>) access.run(
+                    writes,
+                    runner -> runner.withConnection(connection -> {
+                        var executor = new SimpleExecutor(
+                                configuration, new ManagedTransaction(naming(table, connection), false));
+                        try (SqlSession session = new DefaultSqlSession(configuration, executor, true)) {
+                            return Optional.ofNullable(
+                                    new MapperMethod(type, method, configuration).execute(session, arguments));
+                        } catch (PersistenceException e) {
+                            throw translate(table, e);
+                        }
+                    }));
+            return result.orElse(null);
+        });
+    }
+
+    private static Configuration configure(Class<?> type) {
+        Assert.isTrue(type.isInterface(), () -> type.getName() + " is no mapper interface");
+        var configuration = new Configuration();
+        configuration.getVariables().put("table", PLACEHOLDER);
+        configuration.setMapUnderscoreToCamelCase(true);
+        configuration.setArgNameBasedConstructorAutoMapping(true);
+        configuration.setCacheEnabled(false);
+        configuration
+                .getTypeHandlerRegistry()
+                .register(
+                        Instant.class,
+                        new StoredTypeHandler<>(
+                                Storage.DATETIME,
+                                time -> LocalDateTime.ofInstant(time, ZoneOffset.UTC),
+                                stored -> ((LocalDateTime) stored).toInstant(ZoneOffset.UTC)));
+        configuration
+                .getTypeHandlerRegistry()
+                .register(UUID.class, new StoredTypeHandler<>(Storage.UUID_BYTES, uuid -> uuid, UUID.class::cast));
+        configuration.addMapper(type);
+        return configuration;
+    }
+
+    private static Connection naming(Table table, Connection connection) {
+        return proxy(Connection.class, (proxy, method, arguments) -> {
+            if (method.getName().equals("prepareStatement")) {
+                arguments[0] = ((String) arguments[0]).replace(PLACEHOLDER, table.quoted());
+            }
+            return AopUtils.invokeJoinpointUsingReflection(connection, method, arguments);
+        });
+    }
+
+    private static DataAccessException translate(Table table, PersistenceException e) {
+        return e.getCause() instanceof SQLException cause
+                ? SqlErrors.translate(table.database().name(), cause)
+                : new InvalidDataAccessApiUsageException(
+                        "A mapper failed on " + table.name() + ": " + e.getMessage(), e);
+    }
+
+    private static <I> I proxy(Class<I> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+}
