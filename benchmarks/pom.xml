@@ -94,6 +94,9 @@
                     <argument>-Xmx3g</argument>
                     <!-- Otherwise the first rounds pay for the heap's page faults. -->
                     <argument>-XX:+AlwaysPreTouch</argument>
+                    <!-- So that a recording blames the right line of inlined code. It does not change the code. -->
+                    <argument>-XX:+UnlockDiagnosticVMOptions</argument>
+                    <argument>-XX:+DebugNonSafepoints</argument>
                     <argument>-Drows=${rows}</argument>
                     <argument>-Dseed=${seed}</argument>
                     <argument>-Drounds=${rounds}</argument>

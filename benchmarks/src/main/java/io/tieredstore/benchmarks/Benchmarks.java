@@ -4,12 +4,16 @@ import static io.tieredstore.benchmarks.harness.Target.atLeast;
 
 import io.tieredstore.benchmarks.harness.Settings;
 import io.tieredstore.benchmarks.harness.Suite;
+import io.tieredstore.benchmarks.posts.BulkInsert;
+import io.tieredstore.benchmarks.posts.FeedWarm;
+import io.tieredstore.benchmarks.posts.Insert;
 import io.tieredstore.benchmarks.posts.LocalGet;
 import io.tieredstore.benchmarks.posts.MemcachedGet;
 import io.tieredstore.benchmarks.posts.SharedGetAlone;
 import io.tieredstore.benchmarks.posts.SharedGetCrowd;
 import io.tieredstore.benchmarks.posts.SharedMultiGet;
 import io.tieredstore.benchmarks.posts.SqlGet;
+import io.tieredstore.benchmarks.posts.TimelineCold;
 import java.io.IOException;
 
 /** The list of rows, in the order in which they run. */
@@ -23,7 +27,12 @@ public final class Benchmarks {
                 .add("shared-get-64", atLeast(2), new SharedGetCrowd())
                 .add("shared-multi-get", atLeast(0.8), new SharedMultiGet())
                 .add("memcached-get-64", atLeast(1.5), new MemcachedGet())
-                .add("sql-get", atLeast(2), new SqlGet());
+                .add("sql-get", atLeast(2), new SqlGet())
+                .add("timeline-cold", atLeast(2), new TimelineCold())
+                .add("feed-warm", atLeast(20), new FeedWarm())
+                .add("insert-1", atLeast(1.3), new Insert(1))
+                .add("insert-64", atLeast(2), new Insert(64))
+                .add("bulk-insert", atLeast(0.7), new BulkInsert());
         // Some rivals leave threads running.
         System.exit(suite.run(Settings.fromSystemProperties()) ? 0 : 1);
     }

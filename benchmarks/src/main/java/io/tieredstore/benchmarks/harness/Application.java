@@ -8,7 +8,9 @@ import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
@@ -79,16 +81,23 @@ public final class Application implements AutoCloseable {
 
     /** Measures, and fails unless this tier, and no other, answered the entity's reads meanwhile. */
     public Result answeredBy(String entity, String tier, Supplier<Result> measurement) {
-        var before = new LinkedHashMap<String, Long>();
-        TIERS.forEach(name -> before.put(name, reads(entity, name)));
+        return countingReads(
+                entity,
+                measurement,
+                answered -> answered.forEach((name, keys) -> Bench.check(
+                        name.equals(tier) == (keys > 0),
+                        "Only the " + tier + " tier should answer for " + entity + ", but the keys came from "
+                                + answered)));
+    }
+
+    /** Measures, and lets {@code check} see how many of the entity's keys each tier answered meanwhile. */
+    public Result countingReads(String entity, Supplier<Result> measurement, Consumer<Map<String, Long>> check) {
+        var answered = new LinkedHashMap<String, Long>();
+        TIERS.forEach(tier -> answered.put(tier, reads(entity, tier)));
         Result result = measurement.get();
-        before.forEach((name, count) -> {
-            long answered = reads(entity, name) - count;
-            Bench.check(
-                    name.equals(tier) == (answered > 0),
-                    "Only the " + tier + " tier should answer, but the " + name + " tier gave " + answered + " keys");
-        });
-        return result;
+        answered.replaceAll((tier, before) -> reads(entity, tier) - before);
+        check.accept(answered);
+        return result.withDetails(List.of("our keys of " + entity + " by tier: " + answered));
     }
 
     /** Waits until the caches are proven and the Databus has handled all that was committed before. */

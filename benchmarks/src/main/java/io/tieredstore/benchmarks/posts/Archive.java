@@ -8,9 +8,13 @@ import io.tieredstore.support.Chunks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
 
 /** Half a year of posts, about 50 to an author, in a database that the rows which only read share. */
 final class Archive {
@@ -18,6 +22,8 @@ final class Archive {
     static final String NO_SHARED_TIER = "tiered.entities.post.cache.tier=none";
 
     private static final Duration HISTORY = Duration.ofDays(180);
+    static final int PAGE = 20;
+
     private static final int POSTS_PER_AUTHOR = 50;
     private static final int AT_ONCE = 1000;
 
@@ -25,10 +31,16 @@ final class Archive {
     final List<Post> posts = new ArrayList<>();
     final int authors;
 
+    private final Map<Long, List<Post>> byAuthor = new HashMap<>();
+
     /** Empty until the first application starts on it. */
     Archive(Bench bench) {
         this.schema = bench.newSchema();
-        this.authors = bench.settings().posts() / POSTS_PER_AUTHOR;
+        this.authors = authors(bench);
+    }
+
+    static int authors(Bench bench) {
+        return bench.settings().posts() / POSTS_PER_AUTHOR;
     }
 
     static Archive shared(Bench bench) {
@@ -76,6 +88,18 @@ final class Archive {
 
     Post any(SplittableRandom random) {
         return posts.get(random.nextInt(posts.size()));
+    }
+
+    /** The newest page of these authors' posts. */
+    List<Post> latestOf(Collection<Long> authorIds) {
+        if (byAuthor.isEmpty()) {
+            byAuthor.putAll(posts.stream().collect(Collectors.groupingBy(Post::authorId)));
+        }
+        return authorIds.stream()
+                .flatMap(author -> byAuthor.getOrDefault(author, List.of()).stream())
+                .sorted(Comparator.comparingLong(Post::key).reversed())
+                .limit(PAGE)
+                .toList();
     }
 
     static Finder finder(Application application) {

@@ -3,6 +3,7 @@ package io.tieredstore.benchmarks.posts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tieredstore.annotation.IndexContent;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
 import java.io.Serializable;
@@ -13,6 +14,7 @@ import org.springframework.data.annotation.Version;
 
 /** Serializable for the rivals that need it. */
 @Sharded(shards = Post.SHARDS, period = ShardPeriod.MONTH)
+@IndexContent(owner = "authorId", index = "visibility")
 public record Post(
         @Id @Nullable Long id,
         long authorId,

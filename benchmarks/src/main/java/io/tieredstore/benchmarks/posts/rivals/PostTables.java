@@ -3,13 +3,19 @@ package io.tieredstore.benchmarks.posts.rivals;
 import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.annotation.ShardPeriod;
+import io.tieredstore.benchmarks.harness.Bench;
+import io.tieredstore.benchmarks.harness.Schema;
 import io.tieredstore.benchmarks.posts.Post;
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.routing.Routing;
 import io.tieredstore.routing.TableName;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.apache.shardingsphere.sharding.api.sharding.complex.ComplexKeysShardingAlgorithm;
 import org.apache.shardingsphere.sharding.api.sharding.complex.ComplexKeysShardingValue;
 import org.apache.shardingsphere.sharding.api.sharding.standard.PreciseShardingValue;
@@ -21,7 +27,38 @@ public final class PostTables {
     public static final String CONTENT = "post";
     public static final String INDEX = "post_by_author_id";
 
+    private static final AtomicLong LAST_ID = new AtomicLong();
+
     private PostTables() {}
+
+    /** Makes empty tables, defined exactly as ours are. */
+    public static Schema copyDefinitions(Schema ours, Schema theirs) {
+        for (String family : List.of(CONTENT, INDEX)) {
+            for (TableName table : ours.tables(family)) {
+                ours.sql()
+                        .query("SHOW CREATE TABLE " + table, (row, number) -> row.getString(2))
+                        .forEach(theirs.sql()::execute);
+            }
+        }
+        return theirs;
+    }
+
+    /** Fails unless the tables hold this many posts, and as many index rows. */
+    public static void checkCount(Schema schema, long expected) {
+        for (String family : List.of(CONTENT, INDEX)) {
+            String sum = schema.tables(family).stream()
+                    .map(table -> "(SELECT COUNT(*) FROM " + table + ")")
+                    .collect(Collectors.joining("+", "SELECT ", ""));
+            long count = requireNonNull(schema.sql().queryForObject(sum, Long.class));
+            Bench.check(count == expected, schema + " has " + count + " rows of " + family + ", not " + expected);
+        }
+    }
+
+    /** Gives a draft its id and first version. The id costs next to nothing, being unique in this JVM only. */
+    public static Post identify(Post draft) {
+        long floor = IdLayout.DEFAULT.firstIdAt(Instant.now());
+        return draft.with(LAST_ID.updateAndGet(last -> Math.max(last + 1, floor)), 0L);
+    }
 
     static String content(long id) {
         return name(CONTENT, id, id);

@@ -31,7 +31,12 @@ public final class RivalCaches {
 
     public RivalCaches(Bench bench, List<Post> posts) {
         this.bench = bench;
-        this.chunks = Chunks.of(posts, AT_ONCE).stream()
+        this.chunks = chunks(posts);
+    }
+
+    /** The posts by id, in portions for one round trip. */
+    public static List<Map<Long, Post>> chunks(List<Post> posts) {
+        return Chunks.of(posts, AT_ONCE).stream()
                 .map(chunk -> chunk.stream().collect(Collectors.toMap(Post::key, post -> post)))
                 .toList();
     }

@@ -1,0 +1,45 @@
+package io.tieredstore.benchmarks.posts;
+
+import io.tieredstore.benchmarks.harness.Application;
+import io.tieredstore.benchmarks.harness.Bench;
+import io.tieredstore.benchmarks.harness.Contender;
+import io.tieredstore.benchmarks.harness.Result;
+import io.tieredstore.benchmarks.harness.Schema;
+import io.tieredstore.benchmarks.posts.rivals.PostTables;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/** Empty tables for each side of a row that writes, and a count of the posts that each side has acknowledged. */
+final class EmptyStores {
+    final PostRepository repository;
+    final Schema rivalSchema;
+    final List<Post> drafts;
+    final LongAdder ourPosts = new LongAdder();
+    final LongAdder rivalPosts = new LongAdder();
+
+    private final Bench bench;
+    private final Schema ourSchema;
+    private final Application application;
+
+    EmptyStores(Bench bench) {
+        this.bench = bench;
+        this.ourSchema = bench.newSchema();
+        this.application = bench.start(ourSchema, PostRepository.class);
+        this.repository = application.get(PostRepository.class);
+        this.rivalSchema = PostTables.copyDefinitions(ourSchema, bench.newRivalSchema());
+        SplittableRandom random = bench.random("drafts");
+        this.drafts = Stream.generate(() -> Post.draft(random.nextInt(Archive.authors(bench)), random))
+                .limit(bench.settings().posts())
+                .toList();
+    }
+
+    /** Lets the Databus catch up after each of our rounds, and checks in the end that every post is stored. */
+    Result race(int threads, Contender ours, List<Contender> rivals) {
+        Result result = bench.race(threads, ours.afterEachRound(application::awaitDatabus), rivals);
+        PostTables.checkCount(ourSchema, ourPosts.sum());
+        PostTables.checkCount(rivalSchema, rivalPosts.sum());
+        return result;
+    }
+}
