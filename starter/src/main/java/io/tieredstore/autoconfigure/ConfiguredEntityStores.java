@@ -6,7 +6,11 @@ import io.tieredstore.autoconfigure.TieredProperties.EntityProperties;
 import io.tieredstore.engine.Engine;
 import io.tieredstore.entity.EntitySettings;
 import io.tieredstore.entity.EntityStore;
+import io.tieredstore.entity.Store;
+import io.tieredstore.membership.MemberType;
+import io.tieredstore.membership.MembershipFilter;
 import io.tieredstore.model.CachePolicy;
+import io.tieredstore.model.CounterEntity;
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.repository.internal.EntityStores;
 import io.tieredstore.support.TieredConfigurationException;
@@ -29,7 +33,7 @@ final class ConfiguredEntityStores implements EntityStores {
 
     private final Engine engine;
     private final Map<String, EntityProperties> properties;
-    private final Map<Class<?>, EntityStore<?>> opened = new HashMap<>();
+    private final Map<Class<?>, Store<?>> opened = new HashMap<>();
 
     ConfiguredEntityStores(Engine engine, Map<String, EntityProperties> properties) {
         this.engine = engine;
@@ -38,8 +42,17 @@ final class ConfiguredEntityStores implements EntityStores {
 
     @Override
     @SuppressWarnings("unchecked") // Each store is kept under its own type.
-    public synchronized <T> EntityStore<T> of(Class<T> type) {
-        return (EntityStore<T>) opened.computeIfAbsent(type, t -> open(new ShardedEntity<>(t)));
+    public synchronized <T> Store<T> of(Class<T> type) {
+        return (Store<T>) opened.computeIfAbsent(
+                type,
+                t -> CounterEntity.of(type)
+                        .<Store<?>>map(engine::store)
+                        .orElseGet(() -> open(new ShardedEntity<>(type))));
+    }
+
+    @Override
+    public <T> MembershipFilter<T> filterOf(Class<T> type) {
+        return engine.filter(new MemberType<>(type));
     }
 
     private EntityStore<?> open(ShardedEntity<?> entity) {

@@ -56,6 +56,7 @@ final class EngineSettingsReader {
                 dataSource,
                 new IdLayout(ids.epoch(), ids.flagBits(), ids.workerBits(), ids.sequenceBits()),
                 new CacheSettings(redis, properties.memcached().servers(), localBytes, maxStaleness),
+                CounterSettingsReader.read(properties.counters(), redis),
                 properties.databus().enabled());
     }
 

@@ -25,6 +25,7 @@ public record TieredProperties(
         @DefaultValue("10s") Duration maxStaleness,
         @Nullable DataSize localCacheSize,
         @DefaultValue MemcachedProperties memcached,
+        @DefaultValue CounterProperties counters,
         @DefaultValue DatabusProperties databus,
         @DefaultValue IdProperties ids) {
 
@@ -79,6 +80,30 @@ public record TieredProperties(
      * @param servers Servers as host:port, written alike on every instance.
      */
     public record MemcachedProperties(@DefaultValue List<String> servers) {}
+
+    /**
+     * Counters and membership.
+     *
+     * @param timeout How long a call is tried while Redis does not answer.
+     */
+    public record CounterProperties(
+            @DefaultValue RedisProperties redis,
+            @DefaultValue("5s") Duration timeout) {}
+
+    /**
+     * A Redis of their own for counters and membership.
+     *
+     * @param url Its redis://, rediss:// or redis-sentinel:// URL. By default spring.data.redis is used.
+     * @param cluster Whether the URL leads to a node of a Redis Cluster.
+     */
+    public record RedisProperties(
+            @Nullable String url, @DefaultValue("false") boolean cluster) {
+
+        @Override
+        public String toString() {
+            return "RedisProperties[cluster=" + cluster + "]";
+        }
+    }
 
     /**
      * The binlog reader.

@@ -10,7 +10,8 @@ import org.springframework.data.repository.ListCrudRepository;
 import org.springframework.data.repository.NoRepositoryBean;
 
 /**
- * A repository of a {@link io.tieredstore.annotation.Sharded} entity.
+ * A repository of a {@link io.tieredstore.annotation.Sharded} entity, or of one that has only a key and {@link
+ * io.tieredstore.annotation.Counter} fields.
  *
  * <p>{@code save} gives a null id a new one, and inserts or updates an assigned id. With {@code @Version}, a null
  * version inserts and a stale one throws {@link org.springframework.dao.OptimisticLockingFailureException}.

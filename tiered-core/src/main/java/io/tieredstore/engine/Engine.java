@@ -1,15 +1,24 @@
 package io.tieredstore.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tieredstore.cache.Caches;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogIdLedger;
+import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.databus.Databus;
+import io.tieredstore.entity.CounterStore;
 import io.tieredstore.entity.EntitySettings;
 import io.tieredstore.entity.EntityStore;
 import io.tieredstore.entity.Infrastructure;
 import io.tieredstore.id.Ids;
 import io.tieredstore.index.IndexBuilder;
+import io.tieredstore.membership.MemberType;
+import io.tieredstore.membership.MembershipFilter;
+import io.tieredstore.model.CounterEntity;
+import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.ShardedEntity;
+import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Transactions;
 import io.tieredstore.support.Chore;
@@ -18,9 +27,12 @@ import io.tieredstore.support.Meters;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One running instance of the store. */
 public final class Engine implements AutoCloseable {
@@ -30,7 +42,10 @@ public final class Engine implements AutoCloseable {
     private final Closer closer = new Closer();
     private final EngineSettings settings;
     private final Infrastructure infrastructure;
-    private final Map<String, EntityStore<?>> stores = new ConcurrentHashMap<>();
+    private final Map<String, Opened> opened = new ConcurrentHashMap<>();
+    private @Nullable DurableRedis durableRedis;
+
+    private record Opened(Class<?> type, String annotation, Object store) {}
 
     public Engine(EngineSettings settings, Meters meters) {
         this.settings = settings;
@@ -53,21 +68,67 @@ public final class Engine implements AutoCloseable {
     }
 
     /** The store of an entity. The first call records it in the catalog and makes its tables. */
-    @SuppressWarnings("unchecked") // The types are compared.
-    public synchronized <T> EntityStore<T> store(ShardedEntity<T> entity, EntitySettings entitySettings) {
-        EntityStore<?> store = stores.get(entity.name());
-        if (store == null) {
-            store = new EntityStore<>(entity, entitySettings, infrastructure);
-            stores.put(entity.name(), store);
+    public <T> EntityStore<T> store(ShardedEntity<T> entity, EntitySettings entitySettings) {
+        EntityModel<T> model = entity.model();
+        return open(
+                entity.name(),
+                model.type(),
+                "@Sharded",
+                () -> new EntityStore<>(
+                        entity,
+                        entitySettings,
+                        infrastructure,
+                        model.counters().isEmpty() ? null : counters(entity.name(), model)));
+    }
+
+    public <T> CounterStore<T> store(CounterEntity<T> entity) {
+        return open(
+                entity.name(),
+                entity.model().type(),
+                "@Counters",
+                () -> new CounterStore<>(entity, counters(entity.name(), entity.model())));
+    }
+
+    public <T> MembershipFilter<T> filter(MemberType<T> type) {
+        return open(
+                type.name(),
+                type.type(),
+                "@Membership",
+                () -> new MembershipFilter<>(type, infrastructure.catalog(), durableRedis(), infrastructure.meters()));
+    }
+
+    /** Opens each name once, whatever kind of thing has it. */
+    @SuppressWarnings("unchecked") // The same class and annotation give the same kind of store.
+    private synchronized <S> S open(String name, Class<?> type, String annotation, Supplier<S> opener) {
+        Opened known = opened.get(name);
+        if (known == null) {
+            known = new Opened(type, annotation, opener.get());
+            opened.put(name, known);
         }
-        Class<?> owner = store.entity().model().type();
-        if (owner != entity.model().type()) {
+        if (known.type() != type || !known.annotation().equals(annotation)) {
             throw new TieredConfigurationException(
-                    owner.getName() + " and " + entity.model().type().getName() + " are both named '" + entity.name()
-                            + "'.",
-                    "Give one of them another @Sharded(name = ...).");
+                    known.type().getName() + " and " + type.getName() + " are both named '" + name + "'.",
+                    "Give one of them another " + annotation + "(name = ...).");
         }
-        return (EntityStore<T>) store;
+        return (S) known.store();
+    }
+
+    private <T> EntityCounters<T> counters(String name, EntityModel<T> model) {
+        return new EntityCounters<>(
+                name,
+                model,
+                infrastructure.catalog(),
+                infrastructure.transactions(),
+                durableRedis(),
+                infrastructure.meters());
+    }
+
+    // Opened on first need, so that other applications may use a Redis that is only a cache.
+    private synchronized DurableRedis durableRedis() {
+        if (durableRedis == null) {
+            durableRedis = closer.add(new DurableRedis(settings.durableRedis(), infrastructure.meters()));
+        }
+        return durableRedis;
     }
 
     /** Starts the background work. Reads and writes work before that too, without the shared tier. */
@@ -93,8 +154,11 @@ public final class Engine implements AutoCloseable {
         return infrastructure.ids();
     }
 
+    /** The names of the entities that have tables. */
     public Set<String> entityNames() {
-        return Set.copyOf(stores.keySet());
+        var names = new HashSet<>(opened.keySet());
+        names.removeIf(name -> !(requireNonNull(opened.get(name)).store() instanceof EntityStore));
+        return names;
     }
 
     @Override

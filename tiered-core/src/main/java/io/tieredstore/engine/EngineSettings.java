@@ -2,6 +2,7 @@ package io.tieredstore.engine;
 
 import io.tieredstore.cache.CacheSettings;
 import io.tieredstore.id.IdLayout;
+import io.tieredstore.redis.DurableRedisSettings;
 import io.tieredstore.sql.DatabaseSettings;
 import java.util.List;
 import javax.sql.DataSource;
@@ -18,4 +19,5 @@ public record EngineSettings(
         @Nullable DataSource applicationDataSource,
         IdLayout idLayout,
         CacheSettings caches,
+        DurableRedisSettings durableRedis,
         boolean databusEnabled) {}

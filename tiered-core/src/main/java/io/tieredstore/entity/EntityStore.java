@@ -2,8 +2,11 @@ package io.tieredstore.entity;
 
 import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.catalog.FamilyTables;
+import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.index.Index;
+import io.tieredstore.model.Attribute;
+import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.ShardedEntity;
@@ -18,10 +21,12 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
 
-/** All that can be done with one entity. Keys are its {@code Long}s, {@code String}s or {@code UUID}s. */
-public final class EntityStore<T> {
+/** An entity with rows in MySQL, and perhaps counters beside them. */
+public final class EntityStore<T> implements Store<T> {
 
     private static final int KEYS_PER_DELETE = 2000;
 
@@ -33,8 +38,13 @@ public final class EntityStore<T> {
     private final List<IndexedQueries<T>> queries;
     private final MapperCalls mapperCalls;
     private final IdLayout idLayout;
+    private final @Nullable RowCounters<T> counted;
 
-    public EntityStore(ShardedEntity<T> entity, EntitySettings settings, Infrastructure infrastructure) {
+    public EntityStore(
+            ShardedEntity<T> entity,
+            EntitySettings settings,
+            Infrastructure infrastructure,
+            @Nullable EntityCounters<T> counters) {
         int flag = entity.sharded().flag();
         int maxFlag = infrastructure.ids().layout().maxFlag();
         if (flag < 0 || flag > maxFlag) {
@@ -47,6 +57,7 @@ public final class EntityStore<T> {
         FamilyTables tables =
                 infrastructure.catalog().register(entity.family(), settings.databases(), settings.cache());
         this.entity = entity;
+        this.counted = counters == null ? null : new RowCounters<>(counters);
         this.rows = new FamilyRows(
                 infrastructure.catalog(), entity.name(), entity.family().columns());
         this.reader = new EntityReader<>(entity, rows, settings.cache(), infrastructure);
@@ -74,6 +85,7 @@ public final class EntityStore<T> {
         return queries;
     }
 
+    @Override
     public MapperCalls mapperCalls() {
         return mapperCalls;
     }
@@ -86,26 +98,65 @@ public final class EntityStore<T> {
         return entity;
     }
 
-    public Optional<T> find(Object key) {
-        return reader.find(key);
+    @Override
+    public String name() {
+        return entity.name();
     }
 
-    /** The entities that exist, once each, in the order of their keys. */
+    @Override
+    public EntityModel<T> model() {
+        return entity.model();
+    }
+
+    @Override
+    public Attribute id() {
+        return entity.id();
+    }
+
+    @Override
+    public @Nullable EntityCounters<T> counters() {
+        return counted == null ? null : counted.counters();
+    }
+
+    @Override
+    public Optional<T> find(Object key) {
+        Optional<T> found = reader.find(key);
+        return counted == null ? found : counted.fill(found);
+    }
+
+    @Override
+    public boolean exists(Object key) {
+        return reader.find(key).isPresent();
+    }
+
+    @Override
     public List<T> findAll(Collection<?> keys) {
         var found = new ArrayList<T>(keys.size());
         reader.findAll(List.copyOf(new LinkedHashSet<Object>(keys))).forEach(object -> object.ifPresent(found::add));
-        return found;
+        return counted == null ? found : counted.counters().fill(found);
     }
 
+    @Override
     public Stream<T> scan() {
-        return reader.scanRows().map(entity.model()::fromRow);
+        Stream<T> all = reader.scanRows().map(entity.model()::fromRow);
+        return counted == null ? all : counted.fill(all);
     }
 
+    @Override
+    public void checkFullScan(String method) {
+        if (!entity.sharded().allowFullScan()) {
+            throw new InvalidDataAccessApiUsageException(method + " would visit every table of '" + name()
+                    + "'. Use scan(), or allow it with @Sharded(allowFullScan = true).");
+        }
+    }
+
+    @Override
     public long count() {
         return reader.count();
     }
 
-    /** Returns the entities as they are stored. Nothing is written if any has a value that cannot be. */
+    /** Nothing is written if any has a value that cannot be stored. */
+    @Override
     public List<T> save(List<? extends T> objects, boolean insertOnly) {
         List<RowWrite> writes =
                 objects.stream().map(object -> planner.save(object, insertOnly)).toList();
@@ -113,15 +164,17 @@ public final class EntityStore<T> {
         write(writes, stored, objects::get);
         var result = new ArrayList<T>(writes.size());
         IntStream.range(0, writes.size()).forEach(i -> result.add(stored.apply(i)));
-        return result;
+        return counted == null ? result : counted.afterSave(result, writes);
     }
 
+    @Override
     public void delete(List<? extends T> objects) {
         deleteRows(objects.stream()
                 .flatMap(object -> planner.delete(object).stream())
                 .toList());
     }
 
+    @Override
     public void deleteKeys(Collection<?> keys) {
         deleteRows(keys.stream()
                 .filter(Keys::isStorable)
@@ -130,12 +183,18 @@ public final class EntityStore<T> {
     }
 
     /** Deletes page by page, so that the caches and the binlog see each row. */
+    @Override
     public void deleteAll() {
         Chunks.forEach(reader.scanRows().map(rows::keyOf), KEYS_PER_DELETE, this::deleteKeys);
     }
 
     private void deleteRows(List<RowWrite> writes) {
-        write(writes, i -> writes.get(i).key, i -> writes.get(i).key);
+        Runnable delete = () -> write(writes, i -> writes.get(i).key, i -> writes.get(i).key);
+        if (counted == null) {
+            delete.run();
+        } else {
+            counted.deleteWith(writes, delete);
+        }
     }
 
     private void write(List<RowWrite> writes, IntFunction<?> ifDone, IntFunction<?> ifFailed) {
@@ -158,6 +217,7 @@ public final class EntityStore<T> {
         }
     }
 
+    @Override
     public Object newKeyAt(Instant time) {
         return planner.newKeyAt(time);
     }

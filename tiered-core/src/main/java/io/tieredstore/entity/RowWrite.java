@@ -24,6 +24,9 @@ final class RowWrite {
     /** Set once it is committed, or part of the caller's transaction. */
     volatile boolean done;
 
+    /** Whether the key was issued for this write, so that nothing can be stored under it yet. */
+    boolean keyIsNew;
+
     RowWrite(Kind kind, Object key, @Nullable Object[] row, @Nullable Long expectedVersion) {
         this.kind = kind;
         this.key = key;

@@ -35,6 +35,7 @@ final class WritePlanner<T> {
         } else {
             kind = version == null ? RowWrite.Kind.UPSERT : RowWrite.Kind.UPDATE;
         }
+        boolean keyIsNew = key == null;
         if (key == null) {
             key = newKey();
             row[id.position()] = key;
@@ -45,7 +46,9 @@ final class WritePlanner<T> {
             row[version.position()] =
                     expected != null ? expected + 1 : version.javaType().isPrimitive() ? 1L : 0L;
         }
-        return new RowWrite(kind, key, row, kind == RowWrite.Kind.UPDATE ? expected : null);
+        var write = new RowWrite(kind, key, row, kind == RowWrite.Kind.UPDATE ? expected : null);
+        write.keyIsNew = keyIsNew;
+        return write;
     }
 
     /** Empty for an entity that has never had a key. */

@@ -1,8 +1,10 @@
 package io.tieredstore.model;
 
 import io.tieredstore.annotation.Column;
+import io.tieredstore.annotation.Counter;
 import io.tieredstore.model.EntityMappings.Mapped;
 import io.tieredstore.support.TieredConfigurationException;
+import java.lang.annotation.Annotation;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataIntegrityViolationException;
@@ -15,6 +17,7 @@ public final class Attribute {
 
     private final Mapped property;
     private final int position;
+    private final boolean counter;
     private final String label;
     private final ValueType type;
     private final ColumnDefinition column;
@@ -23,6 +26,7 @@ public final class Attribute {
     Attribute(Mapped property, int position) {
         this.property = property;
         this.position = position;
+        this.counter = property.isAnnotationPresent(Counter.class);
         this.label = property.getOwner().getType().getSimpleName() + "." + property.getName();
         Column settings = property.findAnnotation(Column.class);
         this.type = chooseType(settings);
@@ -92,7 +96,7 @@ public final class Attribute {
         return property.getType();
     }
 
-    /** Where the value is in a row. */
+    /** Where the value is in a row, or a counter among the counters. */
     public int position() {
         return position;
     }
@@ -117,6 +121,18 @@ public final class Attribute {
             throw new DataRetrievalFailureException(
                     "The stored value of " + label + " cannot be read: " + e.getMessage(), e);
         }
+    }
+
+    public boolean isJson() {
+        return ValueTypes.simple(javaType()) == null;
+    }
+
+    public <A extends Annotation> @Nullable A annotation(Class<A> annotationType) {
+        return property.findAnnotation(annotationType);
+    }
+
+    boolean isCounter() {
+        return counter;
     }
 
     boolean isImmutable() {

@@ -1,5 +1,6 @@
 package io.tieredstore.model;
 
+import io.tieredstore.annotation.Counter;
 import io.tieredstore.model.EntityMappings.Mapped;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.TieredConfigurationException;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.mapping.MappingException;
 import org.springframework.data.mapping.Parameter;
@@ -30,21 +33,27 @@ public final class EntityModel<T> {
     private final PersistentEntity<T, Mapped> mapping;
     private final EntityInstantiator instantiator;
     private final List<Attribute> attributes = new ArrayList<>();
+    private final List<Attribute> counters = new ArrayList<>();
     private final IdentityHashMap<Parameter<?, Mapped>, Attribute> byParameter = new IdentityHashMap<>();
     private final List<Attribute> setAfterCreation;
     private final boolean immutable;
+    private final boolean countersAreFinal;
 
     public EntityModel(Class<T> type) {
         this.type = type;
         this.mapping = map(type);
         for (Mapped property : mapping) {
-            attributes.add(new Attribute(property, attributes.size()));
+            List<Attribute> kind = property.isAnnotationPresent(Counter.class) ? counters : attributes;
+            kind.add(new Attribute(property, kind.size()));
         }
+        counters.forEach(EntityModel::checkCounter);
         checkColumnsDiffer();
         matchConstructor();
         this.instantiator = new EntityInstantiators().getInstantiatorFor(mapping);
         this.setAfterCreation =
                 attributes.stream().filter(a -> !byParameter.containsValue(a)).toList();
+        this.countersAreFinal =
+                counters.stream().anyMatch(counter -> counter.property().isImmutable());
         this.immutable = attributes.stream().allMatch(Attribute::isImmutable) && hasOnlyFinalAttributes();
     }
 
@@ -60,9 +69,24 @@ public final class EntityModel<T> {
         }
     }
 
+    private static void checkCounter(Attribute counter) {
+        Mapped property = counter.property();
+        if (ClassUtils.resolvePrimitiveIfNecessary(counter.javaType()) != Long.class
+                || property.isIdProperty()
+                || property.isVersionProperty()) {
+            throw new TieredConfigurationException(
+                    counter.label() + " cannot be a @Counter.",
+                    "Use a long field that is neither the key nor the version.");
+        }
+    }
+
+    private List<Attribute> fields() {
+        return Stream.concat(attributes.stream(), counters.stream()).toList();
+    }
+
     private void checkColumnsDiffer() {
         var seen = new HashMap<String, Attribute>();
-        for (Attribute attribute : attributes) {
+        for (Attribute attribute : fields()) {
             Attribute other = seen.put(attribute.column().name().toLowerCase(Locale.ROOT), attribute);
             if (other != null) {
                 throw new TieredConfigurationException(
@@ -83,7 +107,8 @@ public final class EntityModel<T> {
         }
         for (Parameter<?, Mapped> parameter : creator.getParameters()) {
             String name = String.valueOf(parameter.getName());
-            Optional<Attribute> attribute = attribute(name);
+            Optional<Attribute> attribute =
+                    fields().stream().filter(field -> field.name().equals(name)).findFirst();
             if (attribute.isPresent()) {
                 byParameter.put(parameter, attribute.get());
             } else if (ReflectionUtils.findField(type, name) == null
@@ -94,7 +119,7 @@ public final class EntityModel<T> {
                         "Name the parameters after the fields and compile with -parameters, or add a no-argument constructor.");
             }
         }
-        for (Attribute attribute : attributes) {
+        for (Attribute attribute : fields()) {
             Mapped property = attribute.property();
             if (property.isImmutable() && property.getWither() == null && !byParameter.containsValue(attribute)) {
                 throw new TieredConfigurationException(
@@ -107,15 +132,20 @@ public final class EntityModel<T> {
     private boolean hasOnlyFinalAttributes() {
         var fields = new ArrayList<Field>();
         ReflectionUtils.doWithFields(type, fields::add, field -> !Modifier.isStatic(field.getModifiers()));
-        return fields.size() == attributes.size() && fields.stream().allMatch(f -> Modifier.isFinal(f.getModifiers()));
+        return fields.size() == fields().size() && fields.stream().allMatch(f -> Modifier.isFinal(f.getModifiers()));
     }
 
     public Class<T> type() {
         return type;
     }
 
+    /** The fields that a row has: all but the counters. */
     public List<Attribute> attributes() {
         return attributes;
+    }
+
+    public List<Attribute> counters() {
+        return counters;
     }
 
     public Optional<Attribute> attribute(String name) {
@@ -147,16 +177,42 @@ public final class EntityModel<T> {
         return row;
     }
 
+    /** Its counters are zero. */
     public T fromRow(@Nullable Object[] row) {
-        T entity = instantiator.createInstance(mapping, new ParameterValueProvider<Mapped>() {
+        T entity = create(
+                attribute -> attribute.isCounter() ? Long.valueOf(0) : attribute.toJava(row[attribute.position()]));
+        return setAfterCreation.isEmpty() ? entity : set(entity, row, setAfterCreation);
+    }
+
+    private T create(Function<Attribute, @Nullable Object> values) {
+        return instantiator.createInstance(mapping, new ParameterValueProvider<Mapped>() {
             @Override
             @SuppressWarnings("unchecked") // The attribute has the parameter's type.
             public <V> @Nullable V getParameterValue(Parameter<V, Mapped> parameter) {
                 Attribute attribute = byParameter.get(parameter);
-                return attribute == null ? null : (V) attribute.toJava(row[attribute.position()]);
+                return attribute == null ? null : (V) values.apply(attribute);
             }
         });
-        return setAfterCreation.isEmpty() ? entity : set(entity, row, setAfterCreation);
+    }
+
+    /** The entity with these values for its {@link #counters()}: the same object if they can be set, otherwise a copy. */
+    public T withCounters(T entity, long[] values) {
+        PersistentPropertyAccessor<T> old = mapping.getPropertyAccessor(entity);
+        PersistentPropertyAccessor<T> changed = old;
+        if (countersAreFinal) {
+            changed = mapping.getPropertyAccessor(create(attribute -> attribute.isCounter()
+                    ? Long.valueOf(values[attribute.position()])
+                    : old.getProperty(attribute.property())));
+            for (Attribute attribute : setAfterCreation) {
+                changed.setProperty(attribute.property(), old.getProperty(attribute.property()));
+            }
+        }
+        for (Attribute counter : counters) {
+            if (!countersAreFinal || !byParameter.containsValue(counter)) {
+                changed.setProperty(counter.property(), values[counter.position()]);
+            }
+        }
+        return changed.getBean();
     }
 
     /** The entity as it was stored: the same object if its fields can be set, otherwise a new one. */

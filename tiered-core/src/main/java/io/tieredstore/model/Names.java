@@ -14,6 +14,8 @@ public final class Names {
     // 50 characters leave room for shard and period. A name that ended in digits would read as a shard.
     private static final Pattern TABLE = Pattern.compile("(?!tiered_)(?!.*_\\d{4,}$)[a-z][a-z0-9_]{0,49}");
 
+    private static final Pattern STORED = Pattern.compile("[a-z][a-z0-9_]{0,49}");
+
     private Names() {}
 
     public static String snakeCase(String camelCase) {
@@ -26,6 +28,17 @@ public final class Names {
                     where + " would have tables named '" + name + "'.",
                     "Set " + annotation + "(name = ...) to at most 50 of a-z, 0-9 and _, starting with a letter,"
                             + " not starting with tiered_ and not ending in _ and four digits.");
+        }
+        return name;
+    }
+
+    /** The name of what is stored in Redis: the given one, or else the class's. */
+    public static String stored(String given, Class<?> type, String annotation) {
+        String name = given.isEmpty() ? snakeCase(type.getSimpleName()) : given;
+        if (!STORED.matcher(name).matches()) {
+            throw new TieredConfigurationException(
+                    type.getSimpleName() + " would be stored under the name '" + name + "'.",
+                    "Set " + annotation + "(name = ...) to at most 50 of a-z, 0-9 and _, starting with a letter.");
         }
         return name;
     }

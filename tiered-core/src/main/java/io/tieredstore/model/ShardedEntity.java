@@ -1,5 +1,6 @@
 package io.tieredstore.model;
 
+import io.tieredstore.annotation.Counters;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.support.TieredConfigurationException;
@@ -31,6 +32,11 @@ public final class ShardedEntity<T> {
             throw new TieredConfigurationException(
                     label + " has a TieredRepository but no @Sharded.",
                     "Annotate it, for example with @Sharded(shards = 4).");
+        }
+        if (type.isAnnotationPresent(Counters.class)) {
+            throw new TieredConfigurationException(
+                    label + " has both @Sharded and @Counters.",
+                    "Remove @Counters, which is for entities without a table.");
         }
         this.model = new EntityModel<>(type);
         this.id = findId(model);

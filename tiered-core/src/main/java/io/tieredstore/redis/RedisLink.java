@@ -44,6 +44,7 @@ public final class RedisLink implements AutoCloseable {
     private final List<Chore> chores = new CopyOnWriteArrayList<>();
     private volatile @Nullable Connected connected;
     private volatile long connectedAt = System.nanoTime();
+    private volatile boolean distrusted;
     private long pingedAt;
 
     public RedisLink(LettuceConnectionFactory application, Duration commandTimeout) {
@@ -58,6 +59,15 @@ public final class RedisLink implements AutoCloseable {
     /** When, by {@link System#nanoTime()}, the connection was last replaced. The server may have changed then. */
     public long connectedAt() {
         return connectedAt;
+    }
+
+    boolean isConnected() {
+        return connected != null;
+    }
+
+    /** For faults that a ping does not show: a lost connection to one node of a cluster, or a demoted primary. */
+    void replace() {
+        distrusted = true;
     }
 
     private Connected current() {
@@ -92,16 +102,20 @@ public final class RedisLink implements AutoCloseable {
 
     private void keepConnected() {
         Connected current = connected;
-        if (current != null && current.connection().isOpen() && System.nanoTime() - pingedAt < PING_EVERY_NANOS) {
+        if (current != null
+                && !distrusted
+                && current.connection().isOpen()
+                && System.nanoTime() - pingedAt < PING_EVERY_NANOS) {
             return;
         }
-        if (current != null && !answers(current.commands())) {
+        if (current != null && (distrusted || !answers(current.commands()))) {
             connected = null;
             current.connection().close();
             current = null;
         }
         if (current == null) {
             current = connect();
+            distrusted = false;
             connectedAt = System.nanoTime();
             connected = current;
         }

@@ -89,6 +89,11 @@ public final class JoinedTransaction implements TransactionSynchronization {
         afterCommit.add(callback);
     }
 
+    /** The callbacks of this type that would run if the transaction committed now, in their order. */
+    public <C extends Runnable> List<C> waitingForCommit(Class<C> type) {
+        return afterCommit.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
     /** Runs however the transaction ends. */
     public void afterEnd(Runnable callback) {
         afterEnd.add(callback);
@@ -165,11 +170,30 @@ public final class JoinedTransaction implements TransactionSynchronization {
             }
             if (commit) {
                 following.commit();
-                afterCommit.forEach(Runnable::run);
+                runAfterCommit();
             }
         } finally {
             following.rollbackTo(0);
             afterEnd.forEach(Runnable::run);
+        }
+    }
+
+    // The commit stands, so one callback's failure must not cost the others their turn.
+    private void runAfterCommit() {
+        RuntimeException first = null;
+        for (Runnable callback : afterCommit) {
+            try {
+                callback.run();
+            } catch (RuntimeException e) {
+                if (first == null) {
+                    first = e;
+                } else {
+                    first.addSuppressed(e);
+                }
+            }
+        }
+        if (first != null) {
+            throw first;
         }
     }
 

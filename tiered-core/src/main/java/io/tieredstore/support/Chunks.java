@@ -19,14 +19,24 @@ public final class Chunks {
         return chunks;
     }
 
+    /** Reads no further than the list that is asked for. */
+    public static <T> Stream<List<T>> of(Stream<T> items, int size) {
+        Iterator<T> rest = items.iterator();
+        return Stream.<List<T>>generate(() -> {
+                    var chunk = new ArrayList<T>();
+                    while (chunk.size() < size && rest.hasNext()) {
+                        chunk.add(rest.next());
+                    }
+                    return chunk;
+                })
+                .takeWhile(chunk -> !chunk.isEmpty());
+    }
+
     /** Hands the stream to the action in lists of bounded size, and returns how many items it had. */
     public static <T> long forEach(Stream<T> items, int size, Consumer<List<T>> action) {
         long count = 0;
-        for (Iterator<T> rest = items.iterator(); rest.hasNext(); ) {
-            var chunk = new ArrayList<T>();
-            while (chunk.size() < size && rest.hasNext()) {
-                chunk.add(rest.next());
-            }
+        for (Iterator<List<T>> chunks = of(items, size).iterator(); chunks.hasNext(); ) {
+            List<T> chunk = chunks.next();
             action.accept(chunk);
             count += chunk.size();
         }

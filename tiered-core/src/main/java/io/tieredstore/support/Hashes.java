@@ -14,6 +14,13 @@ public final class Hashes {
         return h ^ (h >>> 33);
     }
 
+    /** The value that {@link #of(long)} turns into this hash. */
+    public static long reverse(long hash) {
+        long h = (hash ^ (hash >>> 33)) * 0x9cb4b2f8129337dbL;
+        h = (h ^ (h >>> 33)) * 0x4f74430c22a54005L;
+        return h ^ (h >>> 33);
+    }
+
     /** 64-bit FNV-1a, then the finalizer. */
     public static long of(byte[] bytes) {
         long h = 0xcbf29ce484222325L;

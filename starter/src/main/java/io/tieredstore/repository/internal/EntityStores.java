@@ -1,8 +1,12 @@
 package io.tieredstore.repository.internal;
 
-import io.tieredstore.entity.EntityStore;
+import io.tieredstore.entity.Store;
+import io.tieredstore.membership.MembershipFilter;
 
-/** Opens the store of an entity class, with the application's settings for it. */
+/** Opens what stores a class, with the application's settings for it. */
 public interface EntityStores {
-    <T> EntityStore<T> of(Class<T> type);
+
+    <T> Store<T> of(Class<T> type);
+
+    <T> MembershipFilter<T> filterOf(Class<T> type);
 }

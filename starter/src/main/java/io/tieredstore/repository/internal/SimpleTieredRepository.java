@@ -1,6 +1,6 @@
 package io.tieredstore.repository.internal;
 
-import io.tieredstore.entity.EntityStore;
+import io.tieredstore.entity.Store;
 import io.tieredstore.repository.TieredRepository;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -11,15 +11,14 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.util.Assert;
 
 /** The methods that every {@link TieredRepository} has. It opens no transaction, since most calls are cache hits. */
 final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
 
-    private final EntityStore<T> store;
+    private final Store<T> store;
 
-    SimpleTieredRepository(EntityStore<T> store) {
+    SimpleTieredRepository(Store<T> store) {
         this.store = store;
     }
 
@@ -31,7 +30,8 @@ final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
 
     @Override
     public boolean existsById(ID id) {
-        return findById(id).isPresent();
+        Assert.notNull(id, "The id must not be null");
+        return store.exists(id);
     }
 
     @Override
@@ -91,19 +91,19 @@ final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
 
     @Override
     public List<T> findAll() {
-        checkFullScan("findAll()");
+        store.checkFullScan("findAll()");
         return store.scan().collect(Collectors.toCollection(ArrayList::new));
     }
 
     @Override
     public long count() {
-        checkFullScan("count()");
+        store.checkFullScan("count()");
         return store.count();
     }
 
     @Override
     public void deleteAll() {
-        checkFullScan("deleteAll()");
+        store.checkFullScan("deleteAll()");
         store.deleteAll();
     }
 
@@ -123,13 +123,6 @@ final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
     @Override
     public <M, R> List<R> onEveryTable(Class<M> mapper, Function<M, ? extends @Nullable R> call) {
         return store.mapperCalls().onEveryTable(mapper, call);
-    }
-
-    private void checkFullScan(String method) {
-        if (!store.entity().sharded().allowFullScan()) {
-            throw new InvalidDataAccessApiUsageException(method + " would visit every table of '"
-                    + store.entity().name() + "'. Use scan(), or allow it with @Sharded(allowFullScan = true).");
-        }
     }
 
     static <E> List<E> listOf(Iterable<? extends E> items, String what) {

@@ -1,8 +1,6 @@
 package io.tieredstore.repository.internal;
 
-import io.tieredstore.repository.TieredRepository;
 import java.util.Collection;
-import java.util.List;
 import org.springframework.data.repository.config.RepositoryConfigurationExtensionSupport;
 import org.springframework.data.repository.core.RepositoryMetadata;
 
@@ -27,7 +25,7 @@ public final class TieredRepositoryExtension extends RepositoryConfigurationExte
 
     @Override
     protected Collection<Class<?>> getIdentifyingTypes() {
-        return List.of(TieredRepository.class);
+        return RepositoryKind.baseInterfaces();
     }
 
     @Override

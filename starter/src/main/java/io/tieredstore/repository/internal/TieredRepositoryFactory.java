@@ -1,10 +1,8 @@
 package io.tieredstore.repository.internal;
 
-import io.tieredstore.entity.EntityStore;
-import io.tieredstore.model.Attribute;
-import io.tieredstore.model.ShardedEntity;
-import io.tieredstore.support.TieredConfigurationException;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.repository.core.EntityInformation;
 import org.springframework.data.repository.core.RepositoryInformation;
@@ -14,15 +12,20 @@ import org.springframework.data.repository.core.support.RepositoryComposition.Re
 import org.springframework.data.repository.core.support.RepositoryFactorySupport;
 import org.springframework.data.repository.query.QueryLookupStrategy;
 import org.springframework.data.repository.query.ValueExpressionDelegate;
-import org.springframework.util.ClassUtils;
 
-/** Makes the repository of one interface. */
+/** Makes the repository of one interface, of any {@link RepositoryKind}. */
 final class TieredRepositoryFactory extends RepositoryFactorySupport {
 
     private final EntityStores stores;
+    private final Map<Class<?>, Backing> backings = new ConcurrentHashMap<>();
 
     TieredRepositoryFactory(EntityStores stores) {
         this.stores = stores;
+    }
+
+    private Backing backing(RepositoryMetadata metadata) {
+        return backings.computeIfAbsent(
+                metadata.getRepositoryInterface(), repository -> RepositoryKind.open(metadata, stores));
     }
 
     @Override
@@ -30,57 +33,49 @@ final class TieredRepositoryFactory extends RepositoryFactorySupport {
         T proxy = super.getRepository(repositoryInterface, fragments);
         RepositoryInformation information =
                 getRepositoryInformation(getRepositoryMetadata(repositoryInterface), fragments);
-        return ReadShortcut.inFrontOf(proxy, repositoryInterface, information, stores.of(information.getDomainType()));
+        return backing(information).expose(proxy, repositoryInterface, information);
     }
 
     @Override
     protected Object getTargetRepository(RepositoryInformation information) {
-        EntityStore<?> store = stores.of(information.getDomainType());
-        Attribute id = store.entity().id();
-        if (ClassUtils.resolvePrimitiveIfNecessary(id.javaType()) != information.getIdType()) {
-            throw new TieredConfigurationException(
-                    information.getRepositoryInterface().getSimpleName() + " has keys of type "
-                            + information.getIdType().getSimpleName() + ", but " + id.label() + " is a "
-                            + id.javaType().getSimpleName() + ".",
-                    "Use the same type for both.");
-        }
-        return new SimpleTieredRepository<>(store);
+        return backing(information).target();
     }
 
     @Override
     protected Class<?> getRepositoryBaseClass(RepositoryMetadata metadata) {
-        return SimpleTieredRepository.class;
+        return backing(metadata).target().getClass();
     }
 
     @Override
     public EntityInformation<?, ?> getEntityInformation(RepositoryMetadata metadata) {
-        return new Information<>(stores.of(metadata.getDomainType()).entity());
+        return new Information<>(metadata.getDomainType(), metadata.getIdType(), backing(metadata));
     }
 
     @Override
     protected Optional<QueryLookupStrategy> getQueryLookupStrategy(
             QueryLookupStrategy.@Nullable Key key, ValueExpressionDelegate expressions) {
         return Optional.of((method, metadata, projections, namedQueries) ->
-                new DerivedQuery<>(method, metadata, projections, stores.of(metadata.getDomainType())));
+                backing(metadata).derive(method, metadata, projections));
     }
 
-    private static final class Information<T> extends AbstractEntityInformation<T, Object> {
-        private final ShardedEntity<T> entity;
+    private static final class Information<T, ID> extends AbstractEntityInformation<T, ID> {
+        private final Class<ID> idType;
+        private final Backing backing;
 
-        Information(ShardedEntity<T> entity) {
-            super(entity.model().type());
-            this.entity = entity;
+        Information(Class<T> type, Class<ID> idType, Backing backing) {
+            super(type);
+            this.idType = idType;
+            this.backing = backing;
         }
 
         @Override
-        public @Nullable Object getId(T object) {
-            return entity.model().get(object, entity.id());
+        public @Nullable ID getId(T object) {
+            return idType.cast(backing.idOf(object));
         }
 
         @Override
-        @SuppressWarnings("unchecked") // Keys are plain objects to the engine.
-        public Class<Object> getIdType() {
-            return (Class<Object>) entity.id().javaType();
+        public Class<ID> getIdType() {
+            return idType;
         }
     }
 }

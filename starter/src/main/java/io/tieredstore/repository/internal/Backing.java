@@ -1,0 +1,36 @@
+package io.tieredstore.repository.internal;
+
+import java.lang.reflect.Method;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.projection.ProjectionFactory;
+import org.springframework.data.repository.core.RepositoryInformation;
+import org.springframework.data.repository.core.RepositoryMetadata;
+import org.springframework.data.repository.query.RepositoryQuery;
+
+/** What stands behind one repository interface. The defaults suit a kind with no keys and no derived methods. */
+interface Backing {
+
+    static Backing of(Object target) {
+        return () -> target;
+    }
+
+    /** Implements the inherited methods. */
+    Object target();
+
+    /** Implements a method that the application has declared, or refuses it. */
+    default RepositoryQuery derive(Method method, RepositoryMetadata metadata, ProjectionFactory projections) {
+        throw QueryMethods.refuse(
+                method,
+                "cannot be derived, since this kind of repository has no queries.",
+                "Remove it, or make it a default method.");
+    }
+
+    default @Nullable Object idOf(Object entity) {
+        return null;
+    }
+
+    /** The object that the application gets, given Spring Data's proxy. */
+    default <R> R expose(R proxy, Class<R> repositoryInterface, RepositoryInformation information) {
+        return proxy;
+    }
+}
