@@ -10,8 +10,10 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.web.server.LocalServerPort;
 import tools.jackson.databind.JsonNode;
@@ -25,6 +27,8 @@ public abstract class HttpTest {
 
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    private static final AtomicInteger HANDLES = new AtomicInteger();
 
     @LocalServerPort
     private int port;
@@ -76,6 +80,32 @@ public abstract class HttpTest {
 
     protected Answer importPosts(String lines) {
         return send("POST", "/posts/import", lines.getBytes(UTF_8), "Content-Type", "application/x-ndjson");
+    }
+
+    protected String newAccount() {
+        return send("POST", "/accounts", Map.of("handle", "user" + HANDLES.incrementAndGet()))
+                .expect(201)
+                .text("id");
+    }
+
+    protected Answer follow(String follower, String followee) {
+        return send("PUT", "/accounts/" + follower + "/following/" + followee, "");
+    }
+
+    /** The items of every page. */
+    protected List<JsonNode> walk(String path, int limit) {
+        var items = new ArrayList<JsonNode>();
+        String cursor = "";
+        for (int pages = 0; pages < 100; pages++) {
+            JsonNode page = get(path + "?limit=" + limit + cursor).expect(200).body();
+            page.get("items").forEach(items::add);
+            if (page.get("next").isNull()) {
+                return items;
+            }
+            assertThat(page.get("items").size()).isEqualTo(limit);
+            cursor = "&cursor=" + page.get("next").stringValue();
+        }
+        throw new AssertionError(path + " has no last page");
     }
 
     protected static List<String> strings(JsonNode array) {

@@ -1,6 +1,7 @@
 package io.tieredstore.sample.post;
 
 import io.tieredstore.annotation.Column;
+import io.tieredstore.annotation.IndexContent;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.sample.web.Fields;
@@ -10,6 +11,7 @@ import org.springframework.data.annotation.Version;
 
 /** The id holds the time of posting, which picks the month's table. */
 @Sharded(shards = 4, period = ShardPeriod.MONTH)
+@IndexContent(owner = "authorId")
 public record Post(
         @Id @Nullable Long id,
         long authorId,

@@ -1,5 +1,14 @@
 package io.tieredstore.sample.post;
 
 import io.tieredstore.repository.TieredRepository;
+import java.util.Collection;
+import org.springframework.data.domain.Limit;
+import org.springframework.data.domain.ScrollPosition;
+import org.springframework.data.domain.Window;
 
-public interface PostRepository extends TieredRepository<Post, Long> {}
+public interface PostRepository extends TieredRepository<Post, Long> {
+
+    Window<Post> findByAuthorIdOrderByIdDesc(long authorId, ScrollPosition position, Limit limit);
+
+    Window<Post> findByAuthorIdInOrderByIdDesc(Collection<Long> authorIds, ScrollPosition position, Limit limit);
+}

@@ -1,0 +1,9 @@
+package io.tieredstore.sample.account;
+
+import io.tieredstore.annotation.Sharded;
+import io.tieredstore.annotation.Unique;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.annotation.Id;
+
+@Sharded(shards = 4)
+public record Account(@Id @Nullable Long id, @Unique String handle) {}

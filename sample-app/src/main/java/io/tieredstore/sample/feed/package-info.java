@@ -1,0 +1,5 @@
+/** Timelines and home feeds. */
+@NullMarked
+package io.tieredstore.sample.feed;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Who follows whom. */
+@NullMarked
+package io.tieredstore.sample.follow;
+
+import org.jspecify.annotations.NullMarked;
