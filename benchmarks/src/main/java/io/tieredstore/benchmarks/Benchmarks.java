@@ -1,9 +1,15 @@
 package io.tieredstore.benchmarks;
 
 import static io.tieredstore.benchmarks.harness.Target.atLeast;
+import static io.tieredstore.benchmarks.harness.Target.atMost;
 
+import io.tieredstore.benchmarks.counters.CounterBytes;
+import io.tieredstore.benchmarks.counters.CounterHot;
+import io.tieredstore.benchmarks.counters.CounterSpread;
 import io.tieredstore.benchmarks.harness.Settings;
 import io.tieredstore.benchmarks.harness.Suite;
+import io.tieredstore.benchmarks.membership.MembershipBytes;
+import io.tieredstore.benchmarks.membership.MembershipSpeed;
 import io.tieredstore.benchmarks.posts.BulkInsert;
 import io.tieredstore.benchmarks.posts.FeedWarm;
 import io.tieredstore.benchmarks.posts.Insert;
@@ -32,7 +38,12 @@ public final class Benchmarks {
                 .add("feed-warm", atLeast(20), new FeedWarm())
                 .add("insert-1", atLeast(1.3), new Insert(1))
                 .add("insert-64", atLeast(2), new Insert(64))
-                .add("bulk-insert", atLeast(0.7), new BulkInsert());
+                .add("bulk-insert", atLeast(0.7), new BulkInsert())
+                .add("counter-hot", atLeast(2.5), new CounterHot())
+                .add("counter-spread", atLeast(1), new CounterSpread())
+                .add("counter-bytes", atMost(20), new CounterBytes())
+                .add("membership", atLeast(4), new MembershipSpeed())
+                .add("membership-bytes", atMost(1.5), new MembershipBytes());
         // Some rivals leave threads running.
         System.exit(suite.run(Settings.fromSystemProperties()) ? 0 : 1);
     }

@@ -1,5 +1,13 @@
 package io.tieredstore.counter;
 
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.nio.charset.StandardCharsets;
+import io.tieredstore.model.Storage;
+import java.util.stream.Stream;
+import io.tieredstore.testing.TestDatabase;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -69,14 +77,14 @@ class RedisKindsTest {
     @TestInstance(TestInstance.Lifecycle.PER_CLASS)
     abstract static class Suite {
         final Closer closer = new Closer();
-        Instance instance;
+        final TestDatabase database = Servers.database();
+Instance instance;
 
         abstract void configure(Instance.Builder application);
 
         @BeforeAll
         void start() {
-            Instance.Builder application = Instance.on(
-                            Servers.database(),
+            Instance.Builder application = Instance.on(database,
                             StatsRepository.class,
                             Tags.class,
                             Devices.class,
@@ -124,7 +132,10 @@ class RedisKindsTest {
             Spreads spreads = instance.get(Spreads.class);
             var random = new SplittableRandom(2);
             var old = new HashMap<>(Map.of(0L, 1L, Long.MIN_VALUE, 2L, Long.MAX_VALUE, 3L));
-            random.longs(12_000).forEach(key -> old.put(key, key >> 20));
+            // Crowding one partition makes it as large as they are with a million keys.
+            CounterFormat format = formatOf("spread", Storage.INTEGER);
+            IntFunction<LongStream> crowd = count -> random.longs().filter(key -> format.partitionOf(key) == 7).limit(count);
+            crowd.apply(4000).forEach(key -> old.put(key, key >> 20));
             spreads.setLast(old);
             List<Long> deleted =
                     old.keySet().stream().filter(key -> key % 7 == 3).toList();
@@ -134,8 +145,8 @@ class RedisKindsTest {
             var scanned = new HashMap<Long, Long>();
             spreads.scan().forEach(spread -> {
                 assertThat(scanned.put(spread.id(), spread.last())).isNull();
-                if (scanned.size() % 4000 == 0) {
-                    spreads.setLast(random.longs(2000).boxed().collect(Collectors.toMap(key -> key, key -> 0L)));
+                if (scanned.size() % 1000 == 0) {
+                    spreads.setLast(crowd.apply(600).boxed().collect(Collectors.toMap(key -> key, key -> 0L)));
                 }
             });
 
@@ -143,6 +154,34 @@ class RedisKindsTest {
             assertThat(deleted).noneMatch(scanned::containsKey);
             assertThat(spreads.findAllById(old.keySet()).stream().collect(Collectors.toMap(Spread::id, Spread::last)))
                     .isEqualTo(old);
+        }
+
+        private CounterFormat formatOf(String entity, Storage keyType) {
+            String prefix = database.sql().queryForObject(
+                    "SELECT JSON_UNQUOTE(JSON_EXTRACT(value, '$.prefix')) FROM tiered_setting WHERE name = ?", String.class, "counters:" + entity);
+            return new CounterFormat(prefix, keyType);
+        }
+
+        @Test
+        void key_spelledInsideAnotherInItsBucket_hasItsOwnCounter() {
+            CounterFormat format = formatOf("tag", Storage.TEXT);
+            Function<String, String> id = key -> new String(format.idOf(key), StandardCharsets.ISO_8859_1);
+            String inner = numbered("k").filter(key -> id.apply(key).chars().allMatch(c -> c < 128)).findFirst().orElseThrow();
+            String outer = numbered(id.apply(inner))
+                    .filter(key -> format.partitionOf(key) == format.partitionOf(inner) && (format.idOf(key)[2] & 15) == (format.idOf(inner)[2] & 15))
+                    .findFirst()
+                    .orElseThrow();
+            Tags tags = instance.get(Tags.class);
+            tags.incrementUses(Map.of(outer, 5L));
+            assertThat(tags.findById(inner)).isEmpty();
+            tags.incrementUses(Map.of(inner, 1L));
+
+            assertThat(tags.findAllById(List.of(outer, inner))).containsExactly(new Tag(outer, 5), new Tag(inner, 1));
+            tags.deleteAllById(List.of(outer, inner));
+        }
+
+        private static Stream<String> numbered(String prefix) {
+            return IntStream.range(0, 1_000_000).mapToObj(i -> prefix + i);
         }
 
         @Test
@@ -177,8 +216,24 @@ class RedisKindsTest {
 
     @Nested
     class Installed extends Suite {
+ private LocalServer redis;
+
         @Override
-        void configure(Instance.Builder application) {}
+        void configure(Instance.Builder application) {
+            redis = closer.add(Servers.newRedis());
+            application.with("spring.data.redis.port", redis.port());
+        }
+
+        @Test
+        void fourSmallCounters_takeUnderTwentyBytes() {
+            Servers.required("REDISSERVER");
+            var random = new SplittableRandom(3);
+            instance.get(StatsRepository.class).setCounters(random.longs(100_000)
+                    .mapToObj(id -> new Stats(id, random.nextInt(60), random.nextInt(60), random.nextInt(60), random.nextInt(5000)))
+                    .toList());
+
+            assertThat(RedisAdmin.bytes(redis, "tc:*:stats:*") / 100_000.0).isBetween(13.0, 20.0);
+        }
     }
 
     @Nested

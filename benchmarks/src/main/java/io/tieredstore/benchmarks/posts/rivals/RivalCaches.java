@@ -1,6 +1,7 @@
 package io.tieredstore.benchmarks.posts.rivals;
 
 import io.tieredstore.benchmarks.harness.Bench;
+import io.tieredstore.benchmarks.harness.RedisRivals;
 import io.tieredstore.benchmarks.posts.Finder;
 import io.tieredstore.benchmarks.posts.Post;
 import io.tieredstore.support.Chunks;
@@ -9,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import org.redisson.Redisson;
 import org.redisson.api.RMap;
 import org.redisson.api.RedissonClient;
 import org.redisson.api.options.LocalCachedMapOptions;
@@ -17,7 +17,6 @@ import org.redisson.client.codec.Codec;
 import org.redisson.client.codec.LongCodec;
 import org.redisson.codec.CompositeCodec;
 import org.redisson.codec.Kryo5Codec;
-import org.redisson.config.Config;
 
 /** The rival caches, filled with the posts. They have nothing behind them, so a miss is a wrong answer. */
 public final class RivalCaches {
@@ -42,7 +41,7 @@ public final class RivalCaches {
     }
 
     public Map<String, Finder> local() {
-        RedissonClient redisson = redisson();
+        RedissonClient redisson = RedisRivals.redisson(bench);
         var finders = new LinkedHashMap<String, Finder>();
         finders.put("@Cacheable on Caffeine", SpringCaches.onCaffeine(bench, chunks));
         finders.put("JetCache @Cached, two levels", new JetCaches(bench).twoLevels(chunks));
@@ -57,7 +56,7 @@ public final class RivalCaches {
         var finders = new LinkedHashMap<String, Finder>();
         finders.put("@Cacheable on Redis", SpringCaches.onRedis(bench, chunks));
         finders.put("JetCache @Cached, remote", new JetCaches(bench).remote(chunks));
-        finders.put("Redisson map", fill(redisson().getMap("redisson", codec)));
+        finders.put("Redisson map", fill(RedisRivals.redisson(bench).getMap("redisson", codec)));
         return finders;
     }
 
@@ -68,14 +67,5 @@ public final class RivalCaches {
     private Finder fill(RMap<Long, Post> map) {
         chunks.forEach(map::putAll);
         return map::get;
-    }
-
-    private RedissonClient redisson() {
-        var config = new Config();
-        config.useSingleServer()
-                .setAddress("redis://" + Bench.HOST + ":" + bench.redis().port());
-        RedissonClient client = Redisson.create(config);
-        bench.<AutoCloseable>own(client::shutdown);
-        return client;
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tieredstore.benchmarks.harness.Bench;
+import io.tieredstore.benchmarks.harness.RedisRivals;
 import io.tieredstore.benchmarks.posts.Finder;
 import io.tieredstore.benchmarks.posts.Post;
 import java.util.List;
@@ -16,7 +17,6 @@ import org.springframework.cache.caffeine.CaffeineCacheManager;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.data.redis.cache.RedisCacheConfiguration;
 import org.springframework.data.redis.cache.RedisCacheManager;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.serializer.JacksonJsonRedisSerializer;
 import org.springframework.data.redis.serializer.RedisSerializationContext.SerializationPair;
 
@@ -42,9 +42,7 @@ final class SpringCaches {
     }
 
     static Finder onRedis(Bench bench, List<Map<Long, Post>> chunks) {
-        var connections = new LettuceConnectionFactory(Bench.HOST, bench.redis().port());
-        connections.start();
-        bench.<AutoCloseable>own(connections::destroy);
+        var connections = RedisRivals.springData(bench);
         // Typed JSON is faster than the default, Java serialization.
         var defaults = RedisCacheConfiguration.defaultCacheConfig()
                 .entryTtl(RivalCaches.TTL)

@@ -1,0 +1,44 @@
+package io.tieredstore.benchmarks.membership;
+
+import io.tieredstore.benchmarks.harness.Bench;
+import io.tieredstore.benchmarks.harness.Numbers;
+import io.tieredstore.benchmarks.harness.RedisMemory;
+import io.tieredstore.benchmarks.harness.RedisRivals;
+import io.tieredstore.benchmarks.harness.Result;
+import io.tieredstore.benchmarks.harness.Row;
+import io.tieredstore.support.Chunks;
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.springframework.data.redis.core.StringRedisTemplate;
+
+/** Redis's memory for each value of a filter that is full. The row fails unless the measured rate is within 1%. */
+public final class MembershipBytes implements Row {
+    private static final int STRANGERS = 200_000;
+
+    @Override
+    public Result run(Bench bench) {
+        var seen = bench.start(bench.newSchema(), SeenRepository.class).get(SeenRepository.class);
+        var connections = RedisRivals.springData(bench);
+        var redis = new StringRedisTemplate(connections);
+        SplittableRandom random = bench.random("values");
+
+        // Redis allocates for a script, and for a command's statistics, when it first runs them.
+        seen.addAll(values(random, 1000).toList());
+        redis.delete(redis.keys("tm:*"));
+
+        var memory = new RedisMemory(connections);
+        Chunks.forEach(values(random, Seen.EXPECTED), 1000, seen::addAll);
+        double bytes = (double) memory.growth() / Seen.EXPECTED;
+        List<Boolean> answers = seen.mightContainEach(values(random, STRANGERS).toList());
+        double rate = (double) Collections.frequency(answers, true) / STRANGERS;
+        Bench.check(rate <= Seen.RATE, "The rate of false positives is " + rate);
+        return new Result(bytes, bytes, null, "bytes", List.of("false positives: " + Numbers.plain(100 * rate) + "%"));
+    }
+
+    private static Stream<Seen> values(SplittableRandom random, long count) {
+        return LongStream.range(0, count).mapToObj(i -> new Seen(i % 10_000, random.nextLong()));
+    }
+}
