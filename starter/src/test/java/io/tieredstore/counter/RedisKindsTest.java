@@ -1,13 +1,5 @@
 package io.tieredstore.counter;
 
-import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.nio.charset.StandardCharsets;
-import io.tieredstore.model.Storage;
-import java.util.stream.Stream;
-import io.tieredstore.testing.TestDatabase;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +12,7 @@ import io.tieredstore.counter.Fixtures.Stats;
 import io.tieredstore.counter.Fixtures.StatsRepository;
 import io.tieredstore.devservices.LocalServer;
 import io.tieredstore.devservices.LocalServers;
+import io.tieredstore.model.Storage;
 import io.tieredstore.repository.MembershipRepository;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.support.Closer;
@@ -28,8 +21,10 @@ import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.RedisAdmin;
 import io.tieredstore.testing.RedisCluster;
 import io.tieredstore.testing.Servers;
+import io.tieredstore.testing.TestDatabase;
 import io.tieredstore.testing.Threads;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -38,8 +33,12 @@ import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
@@ -78,13 +77,14 @@ class RedisKindsTest {
     abstract static class Suite {
         final Closer closer = new Closer();
         final TestDatabase database = Servers.database();
-Instance instance;
+        Instance instance;
 
         abstract void configure(Instance.Builder application);
 
         @BeforeAll
         void start() {
-            Instance.Builder application = Instance.on(database,
+            Instance.Builder application = Instance.on(
+                            database,
                             StatsRepository.class,
                             Tags.class,
                             Devices.class,
@@ -134,7 +134,8 @@ Instance instance;
             var old = new HashMap<>(Map.of(0L, 1L, Long.MIN_VALUE, 2L, Long.MAX_VALUE, 3L));
             // Crowding one partition makes it as large as they are with a million keys.
             CounterFormat format = formatOf("spread", Storage.INTEGER);
-            IntFunction<LongStream> crowd = count -> random.longs().filter(key -> format.partitionOf(key) == 7).limit(count);
+            IntFunction<LongStream> crowd = count ->
+                    random.longs().filter(key -> format.partitionOf(key) == 7).limit(count);
             crowd.apply(4000).forEach(key -> old.put(key, key >> 20));
             spreads.setLast(old);
             List<Long> deleted =
@@ -157,8 +158,11 @@ Instance instance;
         }
 
         private CounterFormat formatOf(String entity, Storage keyType) {
-            String prefix = database.sql().queryForObject(
-                    "SELECT JSON_UNQUOTE(JSON_EXTRACT(value, '$.prefix')) FROM tiered_setting WHERE name = ?", String.class, "counters:" + entity);
+            String prefix = database.sql()
+                    .queryForObject(
+                            "SELECT JSON_UNQUOTE(JSON_EXTRACT(value, '$.prefix')) FROM tiered_setting WHERE name = ?",
+                            String.class,
+                            "counters:" + entity);
             return new CounterFormat(prefix, keyType);
         }
 
@@ -166,9 +170,13 @@ Instance instance;
         void key_spelledInsideAnotherInItsBucket_hasItsOwnCounter() {
             CounterFormat format = formatOf("tag", Storage.TEXT);
             Function<String, String> id = key -> new String(format.idOf(key), StandardCharsets.ISO_8859_1);
-            String inner = numbered("k").filter(key -> id.apply(key).chars().allMatch(c -> c < 128)).findFirst().orElseThrow();
+            String inner = numbered("k")
+                    .filter(key -> id.apply(key).chars().allMatch(c -> c < 128))
+                    .findFirst()
+                    .orElseThrow();
             String outer = numbered(id.apply(inner))
-                    .filter(key -> format.partitionOf(key) == format.partitionOf(inner) && (format.idOf(key)[2] & 15) == (format.idOf(inner)[2] & 15))
+                    .filter(key -> format.partitionOf(key) == format.partitionOf(inner)
+                            && (format.idOf(key)[2] & 15) == (format.idOf(inner)[2] & 15))
                     .findFirst()
                     .orElseThrow();
             Tags tags = instance.get(Tags.class);
@@ -216,7 +224,7 @@ Instance instance;
 
     @Nested
     class Installed extends Suite {
- private LocalServer redis;
+        private LocalServer redis;
 
         @Override
         void configure(Instance.Builder application) {
@@ -228,9 +236,15 @@ Instance instance;
         void fourSmallCounters_takeUnderTwentyBytes() {
             Servers.required("REDISSERVER");
             var random = new SplittableRandom(3);
-            instance.get(StatsRepository.class).setCounters(random.longs(100_000)
-                    .mapToObj(id -> new Stats(id, random.nextInt(60), random.nextInt(60), random.nextInt(60), random.nextInt(5000)))
-                    .toList());
+            instance.get(StatsRepository.class)
+                    .setCounters(random.longs(100_000)
+                            .mapToObj(id -> new Stats(
+                                    id,
+                                    random.nextInt(60),
+                                    random.nextInt(60),
+                                    random.nextInt(60),
+                                    random.nextInt(5000)))
+                            .toList());
 
             assertThat(RedisAdmin.bytes(redis, "tc:*:stats:*") / 100_000.0).isBetween(13.0, 20.0);
         }

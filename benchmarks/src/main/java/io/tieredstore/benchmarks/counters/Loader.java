@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
@@ -48,7 +47,15 @@ record Loader(Bench bench) {
     }
 
     private static Map<byte[], byte[]> hash(PostStats post) {
-        return Map.of(bytes("l"), bytes(post.likes()), bytes("r"), bytes(post.reposts()), bytes("c"), bytes(post.comments()), bytes("v"), bytes(post.views()));
+        return Map.of(
+                bytes("l"),
+                bytes(post.likes()),
+                bytes("r"),
+                bytes(post.reposts()),
+                bytes("c"),
+                bytes(post.comments()),
+                bytes("v"),
+                bytes(post.views()));
     }
 
     private Stream<List<PostStats>> batches(long from, long to) {

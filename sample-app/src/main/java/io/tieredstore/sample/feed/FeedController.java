@@ -1,16 +1,17 @@
 package io.tieredstore.sample.feed;
 
-import io.tieredstore.id.Ids;
 import io.tieredstore.sample.account.AccountRepository;
 import io.tieredstore.sample.follow.FollowRepository;
 import io.tieredstore.sample.post.Post;
 import io.tieredstore.sample.post.PostRepository;
 import io.tieredstore.sample.post.PostView;
+import io.tieredstore.sample.post.PostViews;
 import io.tieredstore.sample.web.Page;
 import io.tieredstore.sample.web.Paging;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.data.domain.ScrollPosition;
 import org.springframework.data.domain.Window;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -26,13 +27,20 @@ class FeedController {
     private final PostRepository posts;
     private final FollowRepository follows;
     private final AccountRepository accounts;
-    private final Ids ids;
+    private final UnseenPosts unseenPosts;
+    private final PostViews views;
 
-    FeedController(PostRepository posts, FollowRepository follows, AccountRepository accounts, Ids ids) {
+    FeedController(
+            PostRepository posts,
+            FollowRepository follows,
+            AccountRepository accounts,
+            UnseenPosts unseenPosts,
+            PostViews views) {
         this.posts = posts;
         this.follows = follows;
         this.accounts = accounts;
-        this.ids = ids;
+        this.unseenPosts = unseenPosts;
+        this.views = views;
     }
 
     @GetMapping("/posts")
@@ -44,15 +52,24 @@ class FeedController {
 
     @GetMapping("/feed")
     Page<PostView> feed(
-            @PathVariable long id, @RequestParam @Nullable String cursor, @RequestParam @Nullable Integer limit) {
+            @PathVariable long id,
+            @RequestParam @Nullable String cursor,
+            @RequestParam @Nullable Integer limit,
+            @RequestParam(defaultValue = "false") boolean unseen) {
         accounts.require(id);
         List<Long> authors =
                 Stream.concat(Stream.of(id), follows.followeesOf(id)).toList();
-        return page(posts.findByAuthorIdInOrderByIdDesc(
-                authors, Paging.position(cursor, Long::valueOf), Paging.limit(limit)));
+        ScrollPosition position = Paging.position(cursor, Long::valueOf);
+        if (unseen) {
+            Page<Long> found =
+                    unseenPosts.find(id, authors, position, Paging.limit(limit).max());
+            return new Page<>(views.of(posts.findAllById(found.items())), found.next());
+        }
+        return page(posts.findByAuthorIdInOrderByIdDesc(authors, position, Paging.limit(limit)));
     }
 
     private Page<PostView> page(Window<Post> window) {
-        return Page.of(window, post -> PostView.of(post, ids), PostView::id);
+        Page<Post> page = Page.of(window, post -> post, post -> String.valueOf(post.id()));
+        return new Page<>(views.of(page.items()), page.next());
     }
 }

@@ -1,8 +1,6 @@
 package io.tieredstore.sample.post;
 
-import io.tieredstore.id.Ids;
 import io.tieredstore.sample.web.Fields;
-import io.tieredstore.sample.web.Problem;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -26,38 +24,37 @@ class PostController {
     record Edit(@Nullable String text, @Nullable Long version) {}
 
     private final PostRepository posts;
-    private final Ids ids;
+    private final PostStatsRepository stats;
+    private final PostViews views;
 
-    PostController(PostRepository posts, Ids ids) {
+    PostController(PostRepository posts, PostStatsRepository stats, PostViews views) {
         this.posts = posts;
-        this.ids = ids;
+        this.stats = stats;
+        this.views = views;
     }
 
     @PostMapping
     ResponseEntity<PostView> create(@RequestBody NewPost request) {
         Post post = posts.save(Post.checked(null, request.authorId(), request.text(), null));
-        return ResponseEntity.created(URI.create("/posts/" + post.id())).body(PostView.of(post, ids));
+        return ResponseEntity.created(URI.create("/posts/" + post.id())).body(views.of(post));
     }
 
     @GetMapping("/{id}")
     PostView fetch(@PathVariable long id) {
-        return PostView.of(find(id), ids);
+        return views.of(posts.require(id));
     }
 
     /** Saves with the version that the client saw, so it cannot overwrite an edit that it has not seen. */
     @PutMapping("/{id}")
     PostView edit(@PathVariable long id, @RequestBody Edit edit) {
         long version = Fields.required("version", edit.version());
-        return PostView.of(posts.save(Post.checked(id, find(id).authorId(), edit.text(), version)), ids);
+        return views.of(posts.save(Post.checked(id, posts.require(id).authorId(), edit.text(), version)));
     }
 
     @DeleteMapping("/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void delete(@PathVariable long id) {
         posts.deleteById(id);
-    }
-
-    private Post find(long id) {
-        return posts.findById(id).orElseThrow(() -> Problem.notFound("post " + id));
+        stats.deleteById(id);
     }
 }

@@ -1,6 +1,7 @@
 package io.tieredstore.sample.post;
 
 import io.tieredstore.repository.TieredRepository;
+import io.tieredstore.sample.web.Problem;
 import java.util.Collection;
 import org.springframework.data.domain.Limit;
 import org.springframework.data.domain.ScrollPosition;
@@ -11,4 +12,10 @@ public interface PostRepository extends TieredRepository<Post, Long> {
     Window<Post> findByAuthorIdOrderByIdDesc(long authorId, ScrollPosition position, Limit limit);
 
     Window<Post> findByAuthorIdInOrderByIdDesc(Collection<Long> authorIds, ScrollPosition position, Limit limit);
+
+    Window<Long> findIdsByAuthorIdInOrderByIdDesc(Collection<Long> authorIds, ScrollPosition position, Limit limit);
+
+    default Post require(long id) {
+        return findById(id).orElseThrow(() -> Problem.notFound("post " + id));
+    }
 }

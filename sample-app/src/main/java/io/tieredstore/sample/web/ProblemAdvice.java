@@ -36,7 +36,7 @@ class ProblemAdvice extends ResponseEntityExceptionHandler {
             TypeMismatchException failure, HttpHeaders headers, HttpStatusCode status, WebRequest request) {
         return answer(Problem.badRequest(
                 "'" + failure.getValue() + "' is not a valid " + failure.getPropertyName() + ".",
-                "Give ids and limits as whole numbers."));
+                "Give ids and limits as whole numbers, and switches as true or false."));
     }
 
     @Override

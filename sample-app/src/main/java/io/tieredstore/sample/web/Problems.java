@@ -1,5 +1,6 @@
 package io.tieredstore.sample.web;
 
+import io.tieredstore.counter.UnknownOutcomeException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
@@ -31,6 +32,12 @@ final class Problems {
                     "Fetch it again, and repeat the edit with its current version.");
         }
         log.error("A request failed", failure);
+        if (failure instanceof UnknownOutcomeException) {
+            return new Problem(
+                    HttpStatus.SERVICE_UNAVAILABLE,
+                    "It is unknown whether this was counted.",
+                    "Repeat it only if it may count twice.");
+        }
         return failure instanceof DataAccessException
                 ? new Problem(HttpStatus.SERVICE_UNAVAILABLE, "The store failed.", "Try again, or see the log.")
                 : new Problem(HttpStatus.INTERNAL_SERVER_ERROR, "The application failed.", "See its log.");

@@ -1,0 +1,5 @@
+package io.tieredstore.sample.post;
+
+import io.tieredstore.repository.MembershipRepository;
+
+public interface SeenRepository extends MembershipRepository<Seen> {}
