@@ -13,6 +13,9 @@ import io.tieredstore.model.CachePolicy;
 import io.tieredstore.model.CounterEntity;
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.repository.internal.EntityStores;
+import io.tieredstore.stream.StoreKind;
+import io.tieredstore.stream.StreamEntity;
+import io.tieredstore.stream.StreamStore;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -29,7 +32,7 @@ final class ConfiguredEntityStores implements EntityStores {
     private static final Cached DEFAULT_CACHING =
             org.springframework.core.annotation.AnnotationUtils.synthesizeAnnotation(Cached.class);
     private static final EntityProperties NOTHING_SET =
-            new EntityProperties(List.of(), List.of(), new CacheProperties(null, null, null));
+            new EntityProperties(List.of(), List.of(), null, new CacheProperties(null, null, null));
 
     private final Engine engine;
     private final Map<String, EntityProperties> properties;
@@ -55,12 +58,33 @@ final class ConfiguredEntityStores implements EntityStores {
         return engine.filter(new MemberType<>(type));
     }
 
-    private EntityStore<?> open(ShardedEntity<?> entity) {
-        EntityProperties given = properties.entrySet().stream()
-                .filter(entry -> sameName(entry.getKey(), entity.name()))
+    @Override
+    public <T> StreamStore<T> streamOf(Class<T> type) {
+        var entity = new StreamEntity<>(type);
+        EntityProperties given = propertiesOf(entity.name());
+        if (!given.indexDatabases().isEmpty() || !given.cache().equals(NOTHING_SET.cache())) {
+            throw new TieredConfigurationException(
+                    "'" + entity.name() + "' is a stream, which has no cache and no index.",
+                    "Keep only store and databases under tiered.entities." + entity.name() + ".");
+        }
+        return engine.stream(entity, given.databases(), given.store());
+    }
+
+    private EntityProperties propertiesOf(String entity) {
+        return properties.entrySet().stream()
+                .filter(entry -> sameName(entry.getKey(), entity))
                 .map(Map.Entry::getValue)
                 .findFirst()
                 .orElse(NOTHING_SET);
+    }
+
+    private EntityStore<?> open(ShardedEntity<?> entity) {
+        EntityProperties given = propertiesOf(entity.name());
+        if (given.store() == StoreKind.HBASE) {
+            throw new TieredConfigurationException(
+                    "tiered.entities." + entity.name() + ".store is hbase, but only a @DeviceStream can live there.",
+                    "Remove the property.");
+        }
         return engine.store(
                 entity,
                 new EntitySettings(

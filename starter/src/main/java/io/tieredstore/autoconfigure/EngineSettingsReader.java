@@ -57,6 +57,7 @@ final class EngineSettingsReader {
                 new IdLayout(ids.epoch(), ids.flagBits(), ids.workerBits(), ids.sequenceBits()),
                 new CacheSettings(redis, properties.memcached().servers(), localBytes, maxStaleness),
                 CounterSettingsReader.read(properties.counters(), redis),
+                properties.hbase().settings(),
                 properties.databus().enabled());
     }
 

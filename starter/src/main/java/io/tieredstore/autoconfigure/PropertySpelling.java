@@ -53,6 +53,9 @@ final class PropertySpelling {
             }
             return;
         }
+        if (raw == Map.class && type.getGeneric(1).toClass() == String.class) {
+            return; // The rest is one key, which may have dots.
+        }
         if (raw == Map.class) {
             check(name, hasValue, element + 1, type.getGeneric(1));
         } else if (raw == List.class && name.isNumericIndex(element)) {

@@ -1,9 +1,12 @@
 package io.tieredstore.autoconfigure;
 
 import io.tieredstore.annotation.CacheTier;
+import io.tieredstore.hbase.HBaseSettings;
+import io.tieredstore.stream.StoreKind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -26,6 +29,7 @@ public record TieredProperties(
         @Nullable DataSize localCacheSize,
         @DefaultValue MemcachedProperties memcached,
         @DefaultValue CounterProperties counters,
+        @DefaultValue HBaseProperties hbase,
         @DefaultValue DatabusProperties databus,
         @DefaultValue IdProperties ids) {
 
@@ -56,10 +60,12 @@ public record TieredProperties(
      *
      * @param databases Databases that its shards are spread over. By default all.
      * @param indexDatabases Databases that its indexes are spread over. By default its own.
+     * @param store Where a stream is kept. By default where it has been, and in MySQL if it is new.
      */
     public record EntityProperties(
             @DefaultValue List<String> databases,
             @DefaultValue List<String> indexDatabases,
+            @Nullable StoreKind store,
             @DefaultValue CacheProperties cache) {}
 
     /**
@@ -102,6 +108,34 @@ public record TieredProperties(
         @Override
         public String toString() {
             return "RedisProperties[cluster=" + cluster + "]";
+        }
+    }
+
+    /**
+     * HBase, which needs the dependency tiered-hbase.
+     *
+     * @param quorum ZooKeeper servers as host:port.
+     * @param namespace Namespace of this application's tables.
+     * @param regions Regions that a new table starts with.
+     * @param compression Compression of new tables: NONE, GZ, SNAPPY, LZ4 or ZSTD.
+     * @param timeout Longest wait for one read or write.
+     * @param client Properties for the HBase client, which override all others.
+     */
+    public record HBaseProperties(
+            @DefaultValue List<String> quorum,
+            @DefaultValue("default") String namespace,
+            @DefaultValue("16") int regions,
+            @DefaultValue("SNAPPY") String compression,
+            @DefaultValue("15s") Duration timeout,
+            @DefaultValue Map<String, String> client) {
+
+        HBaseSettings settings() {
+            return new HBaseSettings(quorum, namespace, regions, compression.toUpperCase(Locale.ROOT), timeout, client);
+        }
+
+        @Override
+        public String toString() {
+            return "HBaseProperties[quorum=" + quorum + "]";
         }
     }
 

@@ -127,7 +127,9 @@ public final class Catalog {
         }
         FamilyTables registered = tables(family.name());
         registered.databases().forEach(name -> databases.get(name, "'" + family.name() + "'"));
-        registered.create(Periods.of(family.period(), System.currentTimeMillis()));
+        if (!family.keyedByTime()) {
+            registered.create(Periods.of(family.period(), System.currentTimeMillis()));
+        }
         return registered;
     }
 

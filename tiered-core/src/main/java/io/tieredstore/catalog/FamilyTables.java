@@ -10,6 +10,7 @@ import io.tieredstore.routing.Routing;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.Table;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -35,6 +36,7 @@ public final class FamilyTables {
     private final Catalog catalog;
     private final String name;
     private final ShardPeriod unit;
+    private final boolean keyedByTime;
     private final ConcurrentMap<Integer, Placement> known = new ConcurrentHashMap<>();
     private final ReentrantLock creating = new ReentrantLock();
 
@@ -42,6 +44,7 @@ public final class FamilyTables {
         this.catalog = catalog;
         this.name = name;
         this.unit = stored().family().period();
+        this.keyedByTime = stored().family().keyedByTime();
     }
 
     public FamilyRecord stored() {
@@ -98,7 +101,7 @@ public final class FamilyTables {
         return locate(
                 keys,
                 key -> key instanceof List<?> parts ? parts.get(0) : key,
-                key -> periodOf(key instanceof List<?> parts ? parts.get(parts.size() - 1) : key));
+                key -> periodOf(key instanceof List<?> parts ? parts.get(keyedByTime ? 1 : parts.size() - 1) : key));
     }
 
     /** Every table that there is now, oldest period first. */
@@ -106,6 +109,31 @@ public final class FamilyTables {
         return load(new Sql()).stream()
                 .flatMap(placement -> placement.tables().stream())
                 .toList();
+    }
+
+    /** The key's table in each period that there is now from one time to another, oldest first. */
+    public List<Table> between(Object key, LocalDateTime from, LocalDateTime to) {
+        return load(Sql.of(" AND period BETWEEN ? AND ?", periodOf(from), periodOf(to))).stream()
+                .map(placement -> placement.tableOf(key))
+                .toList();
+    }
+
+    /** Drops the tables of every period that ended before this time. */
+    public void dropBefore(LocalDateTime time) {
+        Sql earlier = Sql.of(" AND period < ?", periodOf(time));
+        if (!read(earlier).isEmpty()) {
+            catalog.withSchemaLock(name, () -> read(earlier).forEach(this::drop));
+        }
+    }
+
+    // Creation in reverse, so that whoever comes after a crash can finish it.
+    private void drop(Placement placement) {
+        Sql where = Sql.of(" WHERE family = ? AND period = ?", name, placement.period());
+        catalog.pool().execute(Sql.of("UPDATE tiered_period SET ready = FALSE").append(where));
+        known.remove(placement.period());
+        onEach(placement.tables(), table -> TableDdl.run(table.database(), "DROP TABLE IF EXISTS " + table.quoted()));
+        catalog.pool().execute(Sql.of("DELETE FROM tiered_period").append(where));
+        LOG.info("Dropped the expired tables of {} for {}", name, placement.period());
     }
 
     private List<Placement> load(Sql condition) {

@@ -64,7 +64,7 @@ final class TableDdl {
                         ? e
                         : new TieredConfigurationException(
                                 "The account of database '" + database.name() + "' may not create or alter tables.",
-                                "GRANT CREATE, ALTER ON "
+                                (ddl.startsWith("DROP") ? "GRANT DROP ON " : "GRANT CREATE, ALTER ON ")
                                         + Sql.quote(database.location().schema()) + ".* to it.",
                                 e);
             }

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.tieredstore.cache.Caches;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogIdLedger;
+import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.databus.Databus;
 import io.tieredstore.entity.CounterStore;
 import io.tieredstore.entity.EntitySettings;
 import io.tieredstore.entity.EntityStore;
 import io.tieredstore.entity.Infrastructure;
+import io.tieredstore.hbase.HBaseConnection;
 import io.tieredstore.id.Ids;
 import io.tieredstore.index.IndexBuilder;
 import io.tieredstore.membership.MemberType;
@@ -21,6 +23,9 @@ import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Transactions;
+import io.tieredstore.stream.StoreKind;
+import io.tieredstore.stream.StreamEntity;
+import io.tieredstore.stream.StreamStore;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.Closer;
 import io.tieredstore.support.Meters;
@@ -28,6 +33,7 @@ import io.tieredstore.support.TieredConfigurationException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,6 +48,7 @@ public final class Engine implements AutoCloseable {
     private final Closer closer = new Closer();
     private final EngineSettings settings;
     private final Infrastructure infrastructure;
+    private final HBaseConnection hbase;
     private final Map<String, Opened> opened = new ConcurrentHashMap<>();
     private @Nullable DurableRedis durableRedis;
 
@@ -61,6 +68,7 @@ public final class Engine implements AutoCloseable {
                     closer.add(new Ids(settings.idLayout(), new CatalogIdLedger(catalog), InstantSource.system())),
                     closer.add(new Caches(settings.caches(), catalog, meters)),
                     meters);
+            this.hbase = closer.add(new HBaseConnection(settings.hbase(), catalog));
         } catch (RuntimeException e) {
             closer.close();
             throw e;
@@ -95,6 +103,16 @@ public final class Engine implements AutoCloseable {
                 type.type(),
                 "@Membership",
                 () -> new MembershipFilter<>(type, infrastructure.catalog(), durableRedis(), infrastructure.meters()));
+    }
+
+    /** A stream. {@code kind} is null for the store that has it, and MySQL if it is new. */
+    public <T> StreamStore<T> stream(StreamEntity<T> entity, List<String> databases, @Nullable StoreKind kind) {
+        return open(entity.name(), entity.model().type(), "@DeviceStream", () -> {
+            var stream = new StreamStore<>(
+                    entity, databases, kind, infrastructure.catalog(), hbase, infrastructure.meters());
+            closer.add(Chore.every(CREATE_AHEAD_EVERY, "stream-" + entity.name(), stream::maintain));
+            return stream;
+        });
     }
 
     /** Opens each name once, whatever kind of thing has it. */
@@ -137,10 +155,10 @@ public final class Engine implements AutoCloseable {
         closer.add(Chore.every(
                 CREATE_AHEAD_EVERY,
                 "table-creation",
-                () -> catalog.view()
-                        .families()
-                        .keySet()
-                        .forEach(family -> catalog.tables(family).createAhead(System.currentTimeMillis()))));
+                () -> catalog.view().families().values().stream()
+                        .map(FamilyRecord::family)
+                        .filter(family -> !family.keyedByTime())
+                        .forEach(family -> catalog.tables(family.name()).createAhead(System.currentTimeMillis()))));
         closer.add(new Databus(
                 catalog,
                 infrastructure.caches(),
@@ -157,7 +175,10 @@ public final class Engine implements AutoCloseable {
     /** The names of the entities that have tables. */
     public Set<String> entityNames() {
         var names = new HashSet<>(opened.keySet());
-        names.removeIf(name -> !(requireNonNull(opened.get(name)).store() instanceof EntityStore));
+        names.removeIf(name -> {
+            Object store = requireNonNull(opened.get(name)).store();
+            return !(store instanceof EntityStore || store instanceof StreamStore);
+        });
         return names;
     }
 

@@ -1,6 +1,7 @@
 package io.tieredstore.engine;
 
 import io.tieredstore.cache.CacheSettings;
+import io.tieredstore.hbase.HBaseSettings;
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.redis.DurableRedisSettings;
 import io.tieredstore.sql.DatabaseSettings;
@@ -20,4 +21,5 @@ public record EngineSettings(
         IdLayout idLayout,
         CacheSettings caches,
         DurableRedisSettings durableRedis,
+        HBaseSettings hbase,
         boolean databusEnabled) {}

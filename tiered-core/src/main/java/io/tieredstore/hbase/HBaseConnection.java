@@ -39,6 +39,10 @@ public final class HBaseConnection implements AutoCloseable {
         return new HBaseTable(connected, settings, name, unacknowledgedBytes);
     }
 
+    public Duration timeout() {
+        return settings.timeout();
+    }
+
     private synchronized HBaseDriver driver(String user) {
         if (driver == null) {
             HBaseDriver.Connector connector = ServiceLoader.load(HBaseDriver.Connector.class)

@@ -20,9 +20,6 @@ public record HBaseSettings(
         String compression,
         Duration timeout,
         Map<String, String> client) {
-    public static final HBaseSettings DEFAULTS =
-            new HBaseSettings(List.of(), "default", 16, "SNAPPY", Duration.ofSeconds(15), Map.of());
-
     public HBaseSettings {
         for (String server : quorum) {
             require(server.matches("[^\\s,/:]+(:\\d{1,5})?"), "quorum", server, "ZooKeeper servers as host:port");

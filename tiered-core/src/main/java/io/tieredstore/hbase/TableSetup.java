@@ -1,6 +1,7 @@
 package io.tieredstore.hbase;
 
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.Definitions;
 import io.tieredstore.hbase.HBaseDriver.Description;
 import io.tieredstore.support.TieredConfigurationException;
 import io.tieredstore.support.Waits;
@@ -9,10 +10,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.TransientDataAccessResourceException;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Creates an HBase table or checks it against the catalog. The two share a random mark, so that a wrong cluster cannot
@@ -23,21 +24,13 @@ record TableSetup(HBaseDriver driver, HBaseSettings settings, Catalog catalog, S
     private static final int FORMAT = 1;
 
     private static final Duration DDL_TIMEOUT = Duration.ofMinutes(2);
-    private static final JsonMapper JSON = JsonMapper.builder().build();
 
     /** Recorded first and marked created last, so that whoever comes after a crash can finish it. */
     record Layout(int format, String table, int salts, int regions, String compression, String mark, boolean created) {}
 
     void ensure(@Nullable Duration retention) {
-        String setting = "hbase." + name;
-        String recorded = catalog.settingOrPut(setting, layout(UUID.randomUUID().toString(), false));
-        Layout layout = JSON.readValue(recorded, Layout.class);
-        if (layout.format() > FORMAT) {
-            throw new TieredConfigurationException(
-                    "The HBase table " + layout.table() + " has format " + layout.format()
-                            + ", and this release reads up to " + FORMAT + ".",
-                    "Upgrade Tiered Store.");
-        }
+        Layout layout =
+                define(stored -> stored.orElseGet(() -> layout(UUID.randomUUID().toString(), false)));
         Description found = describe().orElseGet(() -> create(layout, retention));
         if (!found.mark().equals(layout.mark())) {
             throw new TieredConfigurationException(
@@ -45,16 +38,20 @@ record TableSetup(HBaseDriver driver, HBaseSettings settings, Catalog catalog, S
                     "Give this one a tiered.hbase.namespace of its own.");
         }
         if (!layout.created()) {
-            catalog.replaceSetting(setting, recorded, layout(layout.mark(), true));
+            define(stored -> layout(layout.mark(), true));
         }
         if (!Objects.equals(found.retention(), retention)) {
             Waits.await(driver.setRetention(name, retention), DDL_TIMEOUT, settings.toString());
         }
     }
 
-    private String layout(String mark, boolean created) {
-        return JSON.writeValueAsString(new Layout(
-                FORMAT, qualifiedName(), HBaseTable.SALTS, settings.regions(), settings.compression(), mark, created));
+    private Layout define(Function<Optional<Layout>, Layout> merge) {
+        return Definitions.define(catalog, "hbase." + name, Layout.class, FORMAT, merge);
+    }
+
+    private Layout layout(String mark, boolean created) {
+        return new Layout(
+                FORMAT, qualifiedName(), HBaseTable.SALTS, settings.regions(), settings.compression(), mark, created);
     }
 
     private Description create(Layout layout, @Nullable Duration retention) {

@@ -2,6 +2,7 @@ package io.tieredstore.model;
 
 import io.tieredstore.annotation.Column;
 import io.tieredstore.annotation.Counter;
+import io.tieredstore.annotation.Json;
 import io.tieredstore.model.EntityMappings.Mapped;
 import io.tieredstore.support.TieredConfigurationException;
 import java.lang.annotation.Annotation;
@@ -44,6 +45,14 @@ public final class Attribute {
 
     private ValueType chooseType(@Nullable Column settings) {
         Class<?> javaType = property.getType();
+        if (property.isAnnotationPresent(Json.class)) {
+            if (javaType != String.class || property.isIdProperty() || (settings != null && settings.length() != -1)) {
+                throw new TieredConfigurationException(
+                        label + " cannot be @Json.",
+                        "Put it on a String that is not the key and has no length. Other objects become JSON without it.");
+            }
+            return ValueTypes.json();
+        }
         if (settings != null && settings.length() != -1) {
             require(
                     javaType == String.class

@@ -7,7 +7,8 @@ import java.util.Optional;
 /**
  * The physical tables that share one shape and one routing.
  *
- * @param primaryKey column names. The first is hashed, and is the cache key. The last gives the period.
+ * @param primaryKey column names. The first is hashed, and is the cache key. The last gives the period, unless
+ *     the second is a time.
  */
 public record TableFamily(
         String name, int shards, ShardPeriod period, List<String> primaryKey, List<ColumnDefinition> columns) {
@@ -18,6 +19,11 @@ public record TableFamily(
 
     public List<ColumnDefinition> keyColumns() {
         return primaryKey.stream().map(name -> column(name).orElseThrow()).toList();
+    }
+
+    /** Whether this is a stream, whose period comes from a time. It may live in HBase, so it makes its own tables. */
+    public boolean keyedByTime() {
+        return primaryKey.size() > 2 && keyColumns().get(1).storage() == Storage.DATETIME;
     }
 
     public TableFamily withColumns(List<ColumnDefinition> others) {

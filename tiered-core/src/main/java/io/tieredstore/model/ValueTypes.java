@@ -108,6 +108,10 @@ final class ValueTypes {
                 "VARCHAR(" + length + ")", Storage.TEXT, true, s -> Texts.check((String) s, length), s -> s);
     }
 
+    static ValueType json() {
+        return new ValueType("MEDIUMTEXT", Storage.TEXT, true, s -> JsonTexts.check((String) s), s -> s);
+    }
+
     static ValueType decimal(int scale) {
         return new ValueType(
                 "DECIMAL(65," + scale + ")", Storage.DECIMAL, true, d -> fit((BigDecimal) d, scale), d -> d);

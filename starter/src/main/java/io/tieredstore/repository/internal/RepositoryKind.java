@@ -1,6 +1,7 @@
 package io.tieredstore.repository.internal;
 
 import io.tieredstore.repository.MembershipRepository;
+import io.tieredstore.repository.StreamRepository;
 import io.tieredstore.repository.TieredRepository;
 import java.util.Arrays;
 import java.util.List;
@@ -9,7 +10,8 @@ import org.springframework.data.repository.core.RepositoryMetadata;
 /** The interfaces that an application's repositories can extend, and what stands behind each. */
 enum RepositoryKind {
     ENTITY(TieredRepository.class),
-    MEMBERSHIP(MembershipRepository.class);
+    MEMBERSHIP(MembershipRepository.class),
+    STREAM(StreamRepository.class);
 
     private final Class<?> base;
 
@@ -30,6 +32,7 @@ enum RepositoryKind {
         return switch (kind) {
             case ENTITY -> new EntityBacking<>(metadata, stores.of(type));
             case MEMBERSHIP -> Backing.of(new SimpleMembershipRepository<>(stores.filterOf(type)));
+            case STREAM -> Backing.of(new SimpleStreamRepository<>(stores.streamOf(type)));
         };
     }
 }
