@@ -96,5 +96,34 @@
         </plugins>
       </build>
     </profile>
+    <!-- With the demo, keeps device messages in a local HBase. -->
+    <profile>
+      <id>hbase</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.tieredstore</groupId>
+          <artifactId>tiered-hbase</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.tieredstore</groupId>
+          <artifactId>tiered-devservices-hbase</artifactId>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <configuration>
+              <environmentVariables>
+                <SPRING_PROFILES_ACTIVE>hbase</SPRING_PROFILES_ACTIVE>
+              </environmentVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -8,6 +8,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,13 +67,23 @@ public abstract class HttpTest {
     }
 
     protected Answer send(String method, String path, byte[] body, String... headers) {
+        HttpResponse<String> response = exchange(method, path, body, headers);
+        return new Answer(response.statusCode(), response.headers(), JSON.readTree(response.body()));
+    }
+
+    protected String getText(String path) {
+        HttpResponse<String> response = exchange("GET", path, new byte[0], "Accept", "*/*");
+        assertThat(response.statusCode()).as("status of %s", response.body()).isEqualTo(200);
+        return response.body();
+    }
+
+    private HttpResponse<String> exchange(String method, String path, byte[] body, String... headers) {
         var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
                 .method(method, BodyPublishers.ofByteArray(body))
                 .headers(headers)
                 .timeout(Duration.ofSeconds(60));
         try {
-            var response = CLIENT.send(request.build(), BodyHandlers.ofString());
-            return new Answer(response.statusCode(), response.headers(), JSON.readTree(response.body()));
+            return CLIENT.send(request.build(), BodyHandlers.ofString());
         } catch (IOException | InterruptedException e) {
             throw new AssertionError(method + " " + path + " got no answer", e);
         }

@@ -1,11 +1,17 @@
 package io.tieredstore.sample.web;
 
+import io.tieredstore.repository.StreamRepository;
+import io.tieredstore.stream.IncompleteAppendException;
+import io.tieredstore.stream.InvalidMessageException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -58,6 +64,34 @@ public class JsonLines {
                 }
             } while (batch.size() == BATCH_SIZE);
             return stored;
+        }
+    }
+
+    /**
+     * Appends each line to a stream, which batches by itself, and returns how many there were.
+     *
+     * @throws Problem with {@code stored}: that many lines, from the first on and not counting blank ones, are stored
+     */
+    public <T> long append(HttpServletRequest request, Function<String, T> convert, StreamRepository<T> stream)
+            throws IOException {
+        try (var lines = new RequestLines(request)) {
+            var converted = new AtomicLong();
+            try {
+                return stream.appendAll(
+                        Stream.generate(lines::next).takeWhile(Objects::nonNull).map(line -> {
+                            T message = convert.apply(line);
+                            converted.incrementAndGet();
+                            return message;
+                        }));
+            } catch (IncompleteAppendException failure) {
+                throw Problems.of(failure).with("stored", failure.stored());
+            } catch (InvalidMessageException refusal) {
+                throw Problem.badRequest(refusal.reason(), "Mend or remove the line, and send the file again.")
+                        .atLine(lines.number())
+                        .with("stored", refusal.position());
+            } catch (RuntimeException badLine) {
+                throw Problems.of(badLine).atLine(lines.number()).with("stored", converted.get());
+            }
         }
     }
 

@@ -1,0 +1,5 @@
+package io.tieredstore.sample.device;
+
+import io.tieredstore.repository.StreamRepository;
+
+public interface ReadingRepository extends StreamRepository<Reading> {}

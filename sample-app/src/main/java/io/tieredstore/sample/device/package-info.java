@@ -1,0 +1,5 @@
+/** Telemetry from devices that send JSON. */
+@NullMarked
+package io.tieredstore.sample.device;
+
+import org.jspecify.annotations.NullMarked;
