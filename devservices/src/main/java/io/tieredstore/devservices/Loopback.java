@@ -13,6 +13,7 @@ import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** Ports on 127.0.0.1. */
@@ -44,7 +45,18 @@ final class Loopback {
         reserved.remove(port);
     }
 
-    static boolean isFree(int port) {
+    /** Waits a little: a process that another thread is spawning holds our own trial socket for a moment. */
+    static boolean becomesFree(int port) {
+        for (int attempt = 0; attempt < 50; attempt++) {
+            if (isFree(port)) {
+                return true;
+            }
+            LockSupport.parkNanos(10_000_000);
+        }
+        return false;
+    }
+
+    private static boolean isFree(int port) {
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(address(port));
             return true;
