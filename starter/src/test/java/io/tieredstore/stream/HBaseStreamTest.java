@@ -28,6 +28,8 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Get;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.TransientDataAccessException;
 
@@ -72,6 +74,38 @@ class HBaseStreamTest extends StreamContract {
                         .with("tiered.entities.reading.store", "mysql")
                         .start())
                 .hasStackTraceContaining("The messages of 'reading' are in HBase");
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void append_hbaseFrozen_failsInTimeAndTakesTheResendOnce() throws Exception {
+        try (Instance impatient =
+                application(Readings.class).with("tiered.hbase.timeout", "2s").start()) {
+            Readings sender = impatient.get(Readings.class);
+            sender.append(reading("frozen", 0));
+            signalHBase("STOP");
+            try {
+                long start = System.nanoTime();
+                assertThatThrownBy(() -> sender.append(reading("frozen", 1)))
+                        .isInstanceOf(TransientDataAccessException.class)
+                        .hasMessageContaining("HBase");
+                assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(5));
+            } finally {
+                signalHBase("CONT");
+            }
+            sender.append(reading("frozen", 1));
+            assertThat(all(sender, "frozen")).isEqualTo(series("frozen", 2));
+        }
+    }
+
+    private static void signalHBase(String signal) throws Exception {
+        assertThat(new ProcessBuilder(
+                                "sh",
+                                "-c",
+                                "kill -s " + signal + " " + Servers.hbase().pid())
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     @Test

@@ -14,7 +14,8 @@ import org.springframework.dao.TransientDataAccessResourceException;
 
 /** Acknowledged writes and lazy scans of one table. Failures are Spring's {@link DataAccessException}s. */
 public final class HBaseTable {
-    static final int SALTS = 256;
+    public static final int SALTS = 256;
+
     private static final int REQUEST_BYTES = 2 << 20;
     private static final int BYTES_PER_CHANGE = 200;
 
@@ -34,7 +35,11 @@ public final class HBaseTable {
 
     /** Starts a row key with the byte that spreads keys over the regions: the low one of the key's routing hash. */
     public static ByteWriter salted(Object key) {
-        return new ByteWriter().writeByte(Routing.shardOf(key, SALTS));
+        return new ByteWriter().writeByte(saltOf(key));
+    }
+
+    public static int saltOf(Object key) {
+        return Routing.shardOf(key, SALTS);
     }
 
     /**

@@ -1,35 +1,44 @@
 package io.tieredstore.stream;
 
+import io.tieredstore.hbase.HBaseTable;
 import io.tieredstore.support.Combiner;
 import io.tieredstore.support.Combiner.Call;
 import io.tieredstore.support.Waits;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** Lets concurrent appends to HBase share a request. */
+/**
+ * Lets concurrent appends to HBase share a request. A server logs a request's regions one after another, so there are a
+ * few lanes, each for its own part of the regions, whose waits overlap.
+ */
 final class CombinedAppends {
+    private static final int LANES = 4;
     private static final int MAX_BATCH = 1000;
     private static final int MAX_WAITING = 20_000;
 
     private final Consumer<List<Message>> write;
     private final Executor executor;
     private final Duration patience;
-    private final Combiner<Message, Boolean> combiner;
+    private final List<Combiner<Message, Boolean>> lanes = new ArrayList<>();
 
     CombinedAppends(Consumer<List<Message>> write, Executor executor, Duration writeTimeout) {
         this.write = write;
         this.executor = executor;
         // One timeout for the batch ahead, and one for the caller's own.
         this.patience = writeTimeout.multipliedBy(2);
-        this.combiner = new Combiner<>("HBase", MAX_BATCH, MAX_WAITING, this::send);
+        for (int lane = 0; lane < LANES; lane++) {
+            lanes.add(new Combiner<>("HBase", MAX_BATCH, MAX_WAITING / LANES, this::send));
+        }
     }
 
     void append(Message message) {
-        CompletableFuture<Boolean> call = combiner.submit(message);
+        int lane = HBaseTable.saltOf(message.device()) * LANES / HBaseTable.SALTS;
+        CompletableFuture<Boolean> call = lanes.get(lane).submit(message);
         try {
             Waits.await(call, patience, "HBase");
         } catch (RuntimeException e) {
