@@ -36,6 +36,14 @@
       <artifactId>tiered-devservices</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.tieredstore</groupId>
+      <artifactId>tiered-devservices-hbase</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.tieredstore</groupId>
+      <artifactId>tiered-hbase</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>

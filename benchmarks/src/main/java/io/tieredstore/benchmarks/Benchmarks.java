@@ -20,6 +20,8 @@ import io.tieredstore.benchmarks.posts.SharedGetCrowd;
 import io.tieredstore.benchmarks.posts.SharedMultiGet;
 import io.tieredstore.benchmarks.posts.SqlGet;
 import io.tieredstore.benchmarks.posts.TimelineCold;
+import io.tieredstore.benchmarks.streams.StreamAppend;
+import io.tieredstore.benchmarks.streams.StreamBulk;
 import java.io.IOException;
 
 /** The list of rows, in the order in which they run. */
@@ -43,7 +45,9 @@ public final class Benchmarks {
                 .add("counter-spread", atLeast(1), new CounterSpread())
                 .add("counter-bytes", atMost(20), new CounterBytes())
                 .add("membership", atLeast(4), new MembershipSpeed())
-                .add("membership-bytes", atMost(1.5), new MembershipBytes());
+                .add("membership-bytes", atMost(1.5), new MembershipBytes())
+                .add("stream-append", atLeast(3), new StreamAppend())
+                .add("stream-bulk", atLeast(0.8), new StreamBulk());
         // Some rivals leave threads running.
         System.exit(suite.run(Settings.fromSystemProperties()) ? 0 : 1);
     }
