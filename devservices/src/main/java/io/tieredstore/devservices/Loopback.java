@@ -8,7 +8,6 @@ import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,19 +44,10 @@ final class Loopback {
         reserved.remove(port);
     }
 
-    /** Waits a little: a process that another thread is spawning holds our own trial socket for a moment. */
-    static boolean becomesFree(int port) {
-        for (int attempt = 0; attempt < 50; attempt++) {
-            if (isFree(port)) {
-                return true;
-            }
-            LockSupport.parkNanos(10_000_000);
-        }
-        return false;
-    }
-
-    private static boolean isFree(int port) {
-        try (ServerSocket socket = new ServerSocket()) {
+    static boolean isFree(int port) {
+        // Bound but not listening: a process forked at this moment inherits the socket, and would hold the port.
+        try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+            socket.setReuseAddress(true);
             socket.bind(address(port));
             return true;
         } catch (IOException taken) {

@@ -12,7 +12,8 @@ final class Processes {
     static Service sql(@Nullable Path mysqld) {
         SqlServer server = new SqlProcess(start(new SqlProgram(mysqld, List.of())));
         try {
-            return Service.sql(server.createDatabase(Service.DATABASE), server::close);
+            return Service.sql(
+                    withItsOwnDriver(server.createDatabase(Service.DATABASE), mysqld == null), server::close);
         } catch (RuntimeException e) {
             server.close();
             throw e;
@@ -36,5 +37,10 @@ final class Processes {
 
     private static LocalServer start(Program program) {
         return ServerProcess.start(program, new Sandbox(program.name()));
+    }
+
+    // Connector/J cannot read MariaDB's metadata, which Hibernate and Flyway need.
+    private static String withItsOwnDriver(String url, boolean mariaDb) {
+        return mariaDb ? url.replace("jdbc:mysql:", "jdbc:mariadb:") : url;
     }
 }

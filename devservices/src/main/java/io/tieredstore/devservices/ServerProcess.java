@@ -84,7 +84,7 @@ final class ServerProcess implements LocalServer {
 
     private void launch() throws IOException {
         // Otherwise the other process's answer could be taken for ours.
-        if (!Loopback.becomesFree(port)) {
+        if (!Loopback.isFree(port)) {
             throw new IOException("another process has taken port " + port);
         }
         Process process = sandbox.launch(command, Redirect.PIPE);
