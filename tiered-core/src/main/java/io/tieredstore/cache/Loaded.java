@@ -24,6 +24,12 @@ final class Loaded<V> {
     /** How many hits the eviction policy has been told of. Races only make it inexact. */
     byte reportedHits;
 
+    /** Its key, if that is a number. Set before it enters the local tier. */
+    long number;
+
+    /** Whether it has left the local tier. */
+    volatile boolean retired;
+
     /**
      * @param bytes null for an absence
      * @param freshUntil until when it is within the staleness bound even without proof

@@ -3,10 +3,13 @@ package io.tieredstore.cache;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
+import com.github.benmanes.caffeine.cache.RemovalCause;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A load takes a ticket before it reads anything, and its result is kept only if the ticket is still there. An
  * invalidation removes the ticket, so an old value can neither be stored nor reach a reader who came later.
+ *
+ * <p>A hit costs what its cache misses cost. So hot entries with numeric keys are also kept in an array, which reaches them
+ * in one step where Caffeine takes four. Caffeine alone decides what stays: an entry is retired as it leaves.
  */
 final class LocalTier<V> {
 
@@ -21,27 +27,69 @@ final class LocalTier<V> {
     static final class Ticket<V> extends CompletableFuture<Optional<Loaded<V>>> {}
 
     private static final int HITS_ALWAYS_REPORTED = 4;
+    private static final int MAX_SLOTS = 1 << 19;
+    private static final int BYTES_PER_SLOT = 256;
 
     private final Cache<Object, Loaded<V>> entries = Caffeine.newBuilder()
             .maximumWeight(0)
             .<Object, Loaded<V>>weigher(
                     (key, entry) -> entry.weight + (key instanceof String text ? 2 * text.length() : 0))
+            .evictionListener((@Nullable Object key, @Nullable Loaded<V> entry, RemovalCause cause) -> retire(entry))
             .executor(Runnable::run)
             .build();
     private final Policy<Object, Loaded<V>> policy = entries.policy();
     private final ConcurrentMap<Object, Ticket<V>> tickets = new ConcurrentHashMap<>();
 
+    private volatile AtomicReferenceArray<@Nullable Loaded<V>> hot = new AtomicReferenceArray<>(1);
+
     @Nullable
     Loaded<V> get(Object key, long now) {
-        Loaded<V> entry = policy.getIfPresentQuietly(key);
         // Telling the eviction policy of a hit costs more than the hit. After a few, a sample by the clock will do.
-        if (entry != null && (entry.reportedHits < HITS_ALWAYS_REPORTED || (now & 0x1f80) == 0)) {
-            if (entry.reportedHits < HITS_ALWAYS_REPORTED) {
-                entry.reportedHits++;
+        boolean sampled = (now & 0x1f80) == 0;
+        if (!sampled && key instanceof Long number) {
+            var slots = hot;
+            Loaded<V> entry = slots.get(slot(number, slots));
+            if (entry != null && entry.number == number && !entry.retired) {
+                return entry;
             }
-            return entries.getIfPresent(key);
         }
-        return entry;
+        return lookUp(key, sampled);
+    }
+
+    private @Nullable Loaded<V> lookUp(Object key, boolean sampled) {
+        Loaded<V> entry = policy.getIfPresentQuietly(key);
+        if (entry == null || (!sampled && entry.reportedHits >= HITS_ALWAYS_REPORTED)) {
+            return entry;
+        }
+        entry.reportedHits = (byte) Math.min(HITS_ALWAYS_REPORTED, entry.reportedHits + 1);
+        if (entry.reportedHits == HITS_ALWAYS_REPORTED && key instanceof Long) {
+            var slots = hot;
+            slots.set(slot(entry.number, slots), entry);
+            if (entry.retired) {
+                retire(entry);
+            }
+        }
+        return entries.getIfPresent(key);
+    }
+
+    private static int slot(long number, AtomicReferenceArray<?> slots) {
+        return (int) ((number * 0x9e3779b97f4a7c15L) >>> 40) & (slots.length() - 1);
+    }
+
+    // Always under Caffeine's lock for the key, so that whoever finds an entry gone also finds it retired.
+    private void retire(@Nullable Loaded<V> entry) {
+        if (entry != null) {
+            entry.retired = true;
+            var slots = hot;
+            slots.compareAndSet(slot(entry.number, slots), entry, null);
+        }
+    }
+
+    private void replace(Object key, @Nullable Loaded<V> entry) {
+        entries.asMap().compute(key, (k, old) -> {
+            retire(Objects.equals(old, entry) ? null : old);
+            return entry;
+        });
     }
 
     /** Registers the ticket and returns null, or returns the ticket of a load in flight. */
@@ -57,7 +105,8 @@ final class LocalTier<V> {
                 return current;
             }
             if (result != null) {
-                entries.put(key, result);
+                result.number = key instanceof Long number ? number : 0;
+                replace(key, result);
             }
             return null;
         });
@@ -66,16 +115,20 @@ final class LocalTier<V> {
 
     void invalidate(Object key) {
         tickets.remove(key);
-        entries.invalidate(key);
+        replace(key, null);
     }
 
     void clear() {
         tickets.clear();
-        entries.invalidateAll();
+        entries.asMap().keySet().forEach(key -> replace(key, null));
     }
 
     void limitTo(long bytes) {
         policy.eviction().orElseThrow().setMaximum(bytes);
+        int slots = (int) Math.max(1, Math.min(MAX_SLOTS, Long.highestOneBit(bytes / BYTES_PER_SLOT)));
+        if (slots != hot.length()) {
+            hot = new AtomicReferenceArray<>(slots);
+        }
     }
 
     long bytes() {
