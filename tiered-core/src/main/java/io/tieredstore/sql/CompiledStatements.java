@@ -38,6 +38,7 @@ final class CompiledStatements extends Configuration {
     }
 
     private static final String ID = "io.tieredstore.sql.statements";
+    private static final String PLAIN_ID = ID + ".plain";
     private static final CompiledStatements INSTANCE = new CompiledStatements();
 
     private CompiledStatements() {
@@ -46,12 +47,17 @@ final class CompiledStatements extends Configuration {
         addMappedStatement(new MappedStatement.Builder(this, ID, source, SqlCommandType.SELECT)
                 .statementType(StatementType.PREPARED)
                 .build());
+        addMappedStatement(new MappedStatement.Builder(this, PLAIN_ID, source, SqlCommandType.SELECT)
+                .statementType(StatementType.STATEMENT)
+                .build());
     }
 
     static <R> List<R> run(Connection connection, Sql sql, int timeoutSeconds, Results<R> results) throws SQLException {
         var executor = new SimpleExecutor(INSTANCE, new ManagedTransaction(connection, false));
         try (SqlSession session = new DefaultSqlSession(INSTANCE, executor, true)) {
-            return session.selectList(ID, new Call(sql, timeoutSeconds, results));
+            // To prepare a text, the driver scans all of it. That is wasted if there is nothing to set.
+            boolean plain = sql.values().isEmpty() && timeoutSeconds == 0;
+            return session.selectList(plain ? PLAIN_ID : ID, new Call(sql, timeoutSeconds, results));
         } catch (PersistenceException e) {
             if (e.getCause() instanceof SQLException cause) {
                 throw cause;

@@ -39,7 +39,9 @@ public final class Pool implements SqlRunner, AutoCloseable {
         config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
         config.setConnectionInitSql("SET SESSION autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',"
                 + " lock_wait_timeout = " + lockWaitSeconds + ", innodb_lock_wait_timeout = " + lockWaitSeconds);
-        this.connections = new HikariDataSource(config);
+        // Made this way it starts on first use, so a pool that is never needed costs no thread.
+        this.connections = new HikariDataSource();
+        config.copyStateTo(connections);
     }
 
     static Properties driverProperties(DatabaseSettings settings, Duration socketTimeout) {
@@ -59,6 +61,7 @@ public final class Pool implements SqlRunner, AutoCloseable {
         properties.put("useCursorFetch", "false");
         // No statement has JDBC escapes, so the driver need not look for them.
         properties.put("processEscapeCodesForPrepStmts", "false");
+        properties.put("enableEscapeProcessing", "false");
         Map.of("connectTimeout", 3000L, "socketTimeout", socketTimeout.toMillis())
                 .forEach((name, millis) -> {
                     if (!settings.url().contains(name + "=")) {
