@@ -218,15 +218,19 @@ public final class EntityModel<T> {
     /** The entity as it was stored: the same object if its fields can be set, otherwise a new one. */
     public T asStored(T entity, @Nullable Object[] row) {
         var changed = new ArrayList<Attribute>();
+        boolean needsCopy = false;
         for (Attribute attribute : attributes) {
             if (!Objects.deepEquals(get(entity, attribute), attribute.toJava(row[attribute.position()]))) {
                 if (attribute.property().isImmutable()) {
-                    return fromRow(row);
+                    needsCopy = true;
+                } else {
+                    changed.add(attribute);
                 }
-                changed.add(attribute);
             }
         }
-        return set(entity, row, changed);
+        // Also when a copy is returned, or saving the original again would insert it again.
+        T updated = set(entity, row, changed);
+        return needsCopy ? fromRow(row) : updated;
     }
 
     private T set(T entity, @Nullable Object[] row, List<Attribute> which) {

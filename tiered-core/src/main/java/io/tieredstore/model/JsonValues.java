@@ -13,21 +13,24 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.annotation.JsonDeserialize;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Stores lists, maps and nested objects as JSON text. MySQL's JSON type would reorder keys and round numbers. */
-final class JsonValues {
+public final class JsonValues {
 
     // Not the application's mapper: its settings are for HTTP, and may change without a thought for stored rows.
     private static final JsonMapper MAPPER = JsonMapper.builder()
@@ -41,6 +44,15 @@ final class JsonValues {
             .build();
 
     private JsonValues() {}
+
+    public static ObjectNode newObject() {
+        return MAPPER.createObjectNode();
+    }
+
+    /** Any supported value, as it would be inside a JSON column. */
+    public static JsonNode toTree(@Nullable Object value) {
+        return MAPPER.valueToTree(value);
+    }
 
     /** Throws {@link IllegalArgumentException} if the type, or one inside it, cannot be read back from JSON. */
     static ValueType of(ResolvableType declared) {
@@ -63,9 +75,10 @@ final class JsonValues {
         try {
             String json = Texts.check(writer.writeValueAsString(value), Integer.MAX_VALUE);
             // Lengths, because a hash set may come back in another order.
-            if (writer.writeValueAsString(reader.readValue(json)).length() != json.length()) {
+            if (writer.writeValueAsString(reader.readValue(json)).length() != json.length()
+                    || MAPPER.writeValueAsString(value).length() > json.length()) {
                 throw new IllegalArgumentException(
-                        "it would not come back from JSON whole. Declare exact types in place of Object");
+                        "it would not come back from JSON whole. Declare exact types in place of Object, and @JsonTypeInfo for subclasses");
             }
             return json;
         } catch (JacksonException e) {

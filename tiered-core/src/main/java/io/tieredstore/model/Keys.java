@@ -8,6 +8,7 @@ import io.tieredstore.support.Hashes;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 
 /** Keys are stored values that Java and MySQL compare alike: a {@code Long}, a {@code String} or a {@code UUID}. */
@@ -45,6 +46,19 @@ public final class Keys {
     /** Whether UTF-8 can hold the text. */
     public static boolean isWellFormed(String text) {
         return Texts.unpairedSurrogate(text) < 0;
+    }
+
+    /** The key whose {@code toString()} this is, if there can be one. */
+    public static Optional<Object> parse(String text, Storage storage) {
+        try {
+            return switch (storage) {
+                case INTEGER -> Optional.of(Long.valueOf(text));
+                case UUID_BYTES -> Optional.of(UUID.fromString(text));
+                default -> Optional.<Object>of(text).filter(Keys::isStorable);
+            };
+        } catch (IllegalArgumentException e) {
+            return Optional.empty();
+        }
     }
 
     /** MySQL's order for keys of one type. */
