@@ -7,6 +7,7 @@ import io.tieredstore.engine.Engine;
 import io.tieredstore.entity.EntitySettings;
 import io.tieredstore.entity.EntityStore;
 import io.tieredstore.entity.Store;
+import io.tieredstore.flow.FlowSettings;
 import io.tieredstore.membership.MemberType;
 import io.tieredstore.membership.MembershipFilter;
 import io.tieredstore.model.CachePolicy;
@@ -117,6 +118,26 @@ final class ConfiguredEntityStores implements EntityStores {
         return new TieredConfigurationException(
                 "The cache ttl of " + type.getSimpleName() + " is '" + ttl + "'.",
                 "Give a time from 1s to 3650d, such as 90s, 6h or 2d.");
+    }
+
+    /** Once all repositories exist: sets up a flow of one of their entities. */
+    synchronized void addFlow(String name, TieredProperties.FlowProperties flow) {
+        String property = "tiered.databus.flows." + name;
+        if (flow.to() == null) {
+            throw new TieredConfigurationException(
+                    property + " has no target.", "Set " + property + ".to to redis-hash, redis-json, hbase or mysql.");
+        }
+        Store<?> store = opened.values().stream()
+                .filter(candidate -> sameName(Objects.toString(flow.entity(), ""), candidate.name()))
+                .findFirst()
+                .orElseThrow(() -> new TieredConfigurationException(
+                        property + ".entity names no entity.",
+                        "Use one of "
+                                + opened.values().stream()
+                                        .map(Store::name)
+                                        .sorted()
+                                        .toList() + "."));
+        engine.flows().add(new FlowSettings(name, flow.to(), flow.prefix(), flow.interval()), store);
     }
 
     /** Once all repositories exist: refuses properties for an entity that none of them has. */

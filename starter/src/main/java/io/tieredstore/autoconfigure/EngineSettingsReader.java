@@ -1,16 +1,19 @@
 package io.tieredstore.autoconfigure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.zaxxer.hikari.HikariDataSource;
 import io.tieredstore.cache.CacheSettings;
 import io.tieredstore.engine.EngineSettings;
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.sql.DatabaseSettings;
 import io.tieredstore.support.TieredConfigurationException;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.TreeMap;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.jdbc.DataSourceUnwrapper;
@@ -63,7 +66,8 @@ final class EngineSettingsReader {
 
     private static List<DatabaseSettings> databases(
             TieredProperties properties, @Nullable DataSource dataSource, @Nullable JdbcConnectionDetails details) {
-        var given = new LinkedHashMap<>(properties.databases());
+        // By name, because the order of properties differs between their sources, and must not between instances.
+        var given = new TreeMap<>(properties.databases());
         if (given.isEmpty()) {
             given.put(DEFAULT_DATABASE, new TieredProperties.DatabaseProperties(null, null, null, null, List.of()));
         }
@@ -93,7 +97,7 @@ final class EngineSettingsReader {
         if (hikari != null && hikari.getJdbcUrl() != null) {
             return new DatabaseSettings(
                     DEFAULT_DATABASE,
-                    hikari.getJdbcUrl(),
+                    withSecurityOptions(hikari),
                     hikari.getUsername(),
                     hikari.getPassword(),
                     poolSize,
@@ -111,5 +115,19 @@ final class EngineSettingsReader {
                 details.getPassword(),
                 poolSize,
                 replicas);
+    }
+
+    // The library's own connections must be as well protected as the application's.
+    private static String withSecurityOptions(HikariDataSource hikari) {
+        var url = new StringBuilder(hikari.getJdbcUrl());
+        hikari.getDataSourceProperties().forEach((name, value) -> {
+            if (name.toString().matches("(?i).*(ssl|tls|certificate|publickey|authentication).*")) {
+                url.append(url.indexOf("?") < 0 ? '?' : '&')
+                        .append(name)
+                        .append('=')
+                        .append(URLEncoder.encode(value.toString(), UTF_8));
+            }
+        });
+        return url.toString();
     }
 }

@@ -2,14 +2,19 @@ package io.tieredstore.autoconfigure;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tieredstore.engine.Engine;
+import io.tieredstore.entity.EntityStore;
+import io.tieredstore.flow.CounterFlows;
 import io.tieredstore.id.Ids;
+import io.tieredstore.listener.Listeners;
 import io.tieredstore.repository.internal.TieredRepositoryFactoryBean;
+import io.tieredstore.sql.Transactions;
 import io.tieredstore.support.Meters;
 import javax.sql.DataSource;
-import org.springframework.beans.factory.ListableBeanFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -19,6 +24,8 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
 
 /** Starts the engine, and a repository for each {@link TieredRepository} in the application's packages. */
 @AutoConfiguration
@@ -28,16 +35,34 @@ public final class TieredAutoConfiguration {
     // The application's registry may depend on beans that use repositories, so it is attached later.
     private final Meters meters = new Meters();
 
+    // Not injected, because the transaction manager must not depend on the engine.
+    private volatile @Nullable Transactions transactions;
+
+    @Bean
+    TransactionExecutionListener tieredTransactionListener() {
+        return new TransactionExecutionListener() {
+            @Override
+            public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+                Transactions known = transactions;
+                if (known != null && failure == null) {
+                    known.noteBegin();
+                }
+            }
+        };
+    }
+
     @Bean
     Engine tieredEngine(
             TieredProperties properties,
             ObjectProvider<DataSource> dataSource,
             ObjectProvider<JdbcConnectionDetails> details,
             ObjectProvider<LettuceConnectionFactory> redis) {
-        return new Engine(
+        var engine = new Engine(
                 EngineSettingsReader.read(
                         properties, dataSource.getIfUnique(), details.getIfUnique(), redis.getIfUnique()),
                 meters);
+        transactions = engine.transactions();
+        return engine;
     }
 
     // Before the properties are bound, because Boot's report of a failed binding shows the value.
@@ -51,6 +76,21 @@ public final class TieredAutoConfiguration {
         return engine.ids();
     }
 
+    @Bean(destroyMethod = "")
+    Listeners tieredListeners(Engine engine) {
+        return engine.subscriptions();
+    }
+
+    @Bean(destroyMethod = "")
+    CounterFlows tieredCounterFlows(Engine engine) {
+        return engine.flows();
+    }
+
+    @Bean
+    ListenerLifecycle tieredListenerLifecycle(Engine engine) {
+        return new ListenerLifecycle(engine.subscriptions());
+    }
+
     @Bean
     ConfiguredEntityStores tieredEntityStores(Engine engine, TieredProperties properties) {
         return new ConfiguredEntityStores(engine, properties.entities());
@@ -60,11 +100,15 @@ public final class TieredAutoConfiguration {
     SmartInitializingSingleton tieredStart(
             Engine engine,
             ConfiguredEntityStores stores,
-            ListableBeanFactory beans,
+            TieredProperties properties,
+            ConfigurableListableBeanFactory beans,
             ObjectProvider<MeterRegistry> registry) {
         return () -> {
             // Also under lazy initialization: a wrong entity must stop start-up, not the first request.
             beans.getBeansOfType(TieredRepositoryFactoryBean.class);
+            ListenerMethods.find(beans, type -> ((EntityStore<?>) stores.of(type)).entity())
+                    .forEach(engine.subscriptions()::add);
+            properties.databus().flows().forEach(stores::addFlow);
             stores.checkAllPropertiesAreUsed();
             registry.ifUnique(meters::bindTo);
             engine.start();

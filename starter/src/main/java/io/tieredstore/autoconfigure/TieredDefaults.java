@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.springframework.boot.EnvironmentPostProcessor;
 import org.springframework.boot.SpringApplication;
@@ -35,11 +36,10 @@ final class TieredDefaults implements EnvironmentPostProcessor {
         if (Stream.of("url", "jndi-name", "hikari.jdbc-url")
                 .noneMatch(key ->
                         binder.bind("spring.datasource." + key, String.class).isBound())) {
-            binder
-                    .bind("tiered.databases", Bindable.mapOf(String.class, TieredProperties.DatabaseProperties.class))
-                    .orElse(Map.of())
-                    .values()
-                    .stream()
+            var databases = new TreeMap<>(binder.bind(
+                            "tiered.databases", Bindable.mapOf(String.class, TieredProperties.DatabaseProperties.class))
+                    .orElseGet(Map::of));
+            databases.values().stream()
                     .filter(database -> database.url() != null)
                     .findFirst()
                     .ifPresent(first -> {

@@ -1,6 +1,7 @@
 package io.tieredstore.autoconfigure;
 
 import io.tieredstore.annotation.CacheTier;
+import io.tieredstore.flow.FlowSettings;
 import io.tieredstore.hbase.HBaseSettings;
 import io.tieredstore.stream.StoreKind;
 import java.time.Duration;
@@ -143,8 +144,25 @@ public record TieredProperties(
      * The binlog reader.
      *
      * @param enabled Whether to follow the binlog. Without it, nothing is cached for longer than max-staleness.
+     * @param flows Copies to keep elsewhere, by name.
      */
-    public record DatabusProperties(@DefaultValue("true") boolean enabled) {}
+    public record DatabusProperties(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue Map<String, FlowProperties> flows) {}
+
+    /**
+     * One flow.
+     *
+     * @param entity Name of the entity to copy.
+     * @param to Where the copy is kept.
+     * @param prefix Start of the copy's keys in Redis.
+     * @param interval Least pause between two passes over counters.
+     */
+    public record FlowProperties(
+            @Nullable String entity,
+            FlowSettings.@Nullable Target to,
+            @Nullable String prefix,
+            @DefaultValue("10s") Duration interval) {}
 
     /**
      * The layout of ids, which cannot change once the store exists.

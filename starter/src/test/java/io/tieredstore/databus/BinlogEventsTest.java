@@ -6,12 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tieredstore.fleet.Fleet;
 import io.tieredstore.fleet.Key;
 import io.tieredstore.fleet.Tiering;
-import io.tieredstore.sql.DatabaseSettings;
-import io.tieredstore.sql.Databases;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
-import io.tieredstore.testing.TestDatabase;
-import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
@@ -120,22 +116,6 @@ class BinlogEventsTest {
         run("SET binlog_row_image = MINIMAL", "UPDATE %s SET text = 'minimal' WHERE id = " + key.id());
 
         assertBecomesAndCaptureGoesOn(key, "minimal");
-    }
-
-    @Test
-    void isFollowed_whileALeaderStreams_isTrue() {
-        TestDatabase database = fleet.database();
-        var settings = new DatabaseSettings(
-                "default",
-                database.url(),
-                database.server().username(),
-                database.server().password(),
-                2);
-        fleet.settle();
-
-        try (var databases = new Databases(List.of(settings))) {
-            assertThat(Primary.of(databases).get(0).isFollowed()).isTrue();
-        }
     }
 
     @Test

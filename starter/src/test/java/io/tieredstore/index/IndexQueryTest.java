@@ -11,6 +11,7 @@ import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
 import io.tieredstore.testing.TestDatabase;
+import io.tieredstore.testing.Threads;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 class IndexQueryTest {
 
     @Sharded(shards = 2, period = ShardPeriod.MONTH)
-    @IndexContent(owner = "authorId")
+    @IndexContent(owner = "authorId", index = "editedAt")
     record Post(@Id Long id, long authorId, String text, Instant editedAt) {}
 
     interface Posts extends TieredRepository<Post, Long> {
@@ -59,6 +60,8 @@ class IndexQueryTest {
         List<Post> findByAuthorIdAndIdBetween(long authorId, Instant from, Instant to);
 
         Optional<Post> findByAuthorId(long authorId);
+
+        List<Post> findByAuthorIdAndEditedAtBefore(long authorId, Instant time);
 
         int countByAuthorId(long authorId);
 
@@ -263,6 +266,44 @@ class IndexQueryTest {
         posts.deleteByAuthorId(author);
         assertThat(posts.countByAuthorId(author)).isZero();
         assertThat(posts.findById(only.id())).isEmpty();
+    }
+
+    @Test
+    void deleteBy_rowThatStoppedMatching_isKept() {
+        Post moved = posts.save(new Post(null, author, "moved", null));
+        try (TcpProxy.Trap lock = proxy.holdRequest("FOR UPDATE", moved.id().toString())) {
+            CompletableFuture<Boolean> deleting = Threads.start(() -> {
+                posts.deleteByAuthorId(author);
+                return true;
+            });
+            lock.awaitCaught();
+            leader.get(Posts.class).save(new Post(moved.id(), author + 1, "moved", null));
+            lock.release();
+            deleting.join();
+        }
+
+        assertThat(posts.findById(moved.id())).isPresent();
+    }
+
+    @Test
+    void rangeBound_beyondWhatAColumnHolds_isStillABound() {
+        Post edited = posts.save(new Post(null, author, "edited", Instant.now()));
+
+        assertThat(posts.findByAuthorIdAndEditedAtBefore(author, Instant.MAX)).containsExactly(edited);
+        assertThat(posts.findByAuthorIdAndEditedAtBefore(author, Instant.MIN)).isEmpty();
+    }
+
+    @Test
+    void concurrentInserts_refusedByATrigger_failAlone() throws Exception {
+        database.tables("post")
+                .forEach(table -> database.sql()
+                        .execute("CREATE TRIGGER check_" + table + " BEFORE INSERT ON " + table
+                                + " FOR EACH ROW IF NEW.text = 'banned' THEN SIGNAL SQLSTATE '45000'; END IF"));
+        Instance.eventually().until(instance::isProven);
+
+        assertThat(insertBehindAHeldOne(
+                        List.of(new Post(null, author, "ok", null), new Post(null, author, "banned", null))))
+                .containsExactly("stored", "UncategorizedSQLException");
     }
 
     @Test

@@ -66,6 +66,10 @@ class IndexRefusalTest {
         List<String> findByAuthorId(long authorId);
     }
 
+    interface Projection extends TieredRepository<Post, Long> {
+        List<Long> findScoresByAuthorId(long authorId);
+    }
+
     interface Misspelt extends TieredRepository<Post, Long> {
         List<Post> findByAutorId(long authorId);
     }
@@ -92,7 +96,7 @@ class IndexRefusalTest {
                 Arguments.of(
                         NoField.class,
                         "NoField.findByAuthorIdAndScoreLessThan",
-                        "@IndexContent(owner = \"authorId\", index = {\"score\"})"),
+                        "Add \"score\" to the index = {...} of @IndexContent(owner = \"authorId\")"),
                 Arguments.of(NoOwner.class, "would visit every table", "onEveryTable()"),
                 Arguments.of(Either.class, "has an Or", "Use In"),
                 Arguments.of(Like.class, "predicate on text", "Use equality"),
@@ -101,6 +105,7 @@ class IndexRefusalTest {
                 Arguments.of(Offsets.class, "Pageable", "ScrollPosition and Limit"),
                 Arguments.of(WrongParameter.class, "no fitting parameter for authorId", "Declare a long"),
                 Arguments.of(WrongResult.class, "cannot return", "the entity or its id"),
+                Arguments.of(Projection.class, "findScoresByAuthorId", "findIdsBy"),
                 Arguments.of(Misspelt.class, "autorId", "Name it after the fields"),
                 Arguments.of(Typos.class, "'autorId'", "authorId"),
                 Arguments.of(Prices.class, "Priced.price", "an integer, a String"));

@@ -8,10 +8,12 @@ import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.annotation.Unique;
 import io.tieredstore.repository.TieredRepository;
+import io.tieredstore.routing.Routing;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
 import io.tieredstore.testing.TestDatabase;
+import io.tieredstore.testing.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -24,6 +26,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.ibatis.annotations.Param;
+import org.apache.ibatis.annotations.Select;
+import org.apache.ibatis.annotations.Update;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -181,6 +187,72 @@ class ReconciliationTest {
         Instance.eventually()
                 .untilAsserted(() -> assertThat(posts.findIdsByAuthorIdAndScore(author + 1, 2))
                         .isEmpty());
+    }
+
+    @Test
+    void changeUndoneWithinOneBatch_isStillReconciled() {
+        Post saved = posts.save(new Post(null, author, 1));
+        String table = content.tableHolding("post", saved.id());
+        long marker = posts.save(new Post(null, author + 2, 1)).id();
+        Instance.eventually().until(() -> ownersListing(marker).size() == 1);
+        String indexTable = index.tableHolding("post_by_author_id", saved.id());
+        // As if another leader had followed the first half of the change below, unseen by this index's binlog.
+        index.inOneSession(sql -> Stream.of(
+                        "SET sql_log_bin = 0",
+                        "UPDATE " + indexTable + " SET author_id = " + (author + 1) + " WHERE id = " + saved.id())
+                .forEach(sql::execute));
+
+        content.inOneSession(sql -> Stream.of(
+                        "START TRANSACTION",
+                        "UPDATE " + table + " SET author_id = " + (author + 1) + " WHERE id = " + saved.id(),
+                        "UPDATE " + table + " SET author_id = " + author + " WHERE id = " + saved.id(),
+                        "COMMIT")
+                .forEach(sql::execute));
+
+        Instance.eventually()
+                .untilAsserted(() -> assertThat(ownersListing(saved.id())).containsExactly(author));
+    }
+
+    @Test
+    void directoryEmptied_isFilledAgain() {
+        Post saved = posts.save(new Post(null, author, 1));
+
+        index.sql().update("DELETE FROM post_by_author_id_periods_0000 WHERE author_id = ?", author);
+
+        Instance.eventually()
+                .until(() -> index.sql()
+                                .queryForList(
+                                        "SELECT 1 FROM post_by_author_id_periods_0000 WHERE author_id = ?", author)
+                                .size()
+                        == 1);
+        Instance.eventually()
+                .untilAsserted(() -> assertThat(posts.findByAuthorId(author)).containsExactly(saved));
+    }
+
+    interface AccountSql {
+        @Select("SELECT email FROM ${table} WHERE id = #{id} FOR UPDATE")
+        String lock(long id);
+
+        @Update("UPDATE ${table} SET email = #{email} WHERE id = #{id}")
+        int set(@Param("id") long id, @Param("email") String email);
+    }
+
+    @Test
+    void mappersLockingRead_onAnotherDatabaseThanTheTransactionManagers_holdsItsLock() {
+        long id = Stream.generate(() -> accounts.newIdAt(Instant.now()))
+                .filter(candidate -> Routing.shardOf(candidate, 2) == 1)
+                .findFirst()
+                .orElseThrow();
+        accounts.save(new Account(id, null, name));
+
+        Threads.together(4, thread -> {
+            IntStream.range(0, 10)
+                    .forEach(i -> transaction.executeWithoutResult(status ->
+                            accounts.onTable(id, AccountSql.class, sql -> sql.set(id, sql.lock(id) + "+"))));
+            return true;
+        });
+
+        assertThat(accounts.findById(id).orElseThrow().email()).isEqualTo(name + "+".repeat(40));
     }
 
     @Test

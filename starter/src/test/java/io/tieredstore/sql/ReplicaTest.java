@@ -153,6 +153,18 @@ class ReplicaTest {
     }
 
     @Test
+    void replicaFrozen_holdsNoReadForLong() {
+        Plain saved = replicated();
+        first.freeze();
+        long start = System.nanoTime();
+
+        IntStream.range(0, 4)
+                .forEach(i -> assertThat(plains.findById(saved.id())).contains(saved));
+
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(8));
+    }
+
+    @Test
     void replicaDown_failsNoRead() {
         Plain saved = replicated();
 

@@ -117,6 +117,10 @@ public final class Instance implements AutoCloseable {
         }
 
         /** Starts quicker, for tests that need no proven cache. */
+        public Map<String, String> properties() {
+            return Map.copyOf(properties);
+        }
+
         public Builder withoutDatabus() {
             return with("tiered.databus.enabled", false);
         }

@@ -1,7 +1,6 @@
 package io.tieredstore.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import io.lettuce.core.KeyValue;
 import io.lettuce.core.RedisFuture;
@@ -104,10 +103,7 @@ final class RedisTier extends SharedTier {
 
     @Override
     String incarnation() {
-        return link.info("server").stream()
-                .map(info -> info.getProperty("run_id", ""))
-                .sorted()
-                .collect(joining(","));
+        return link.incarnation();
     }
 
     @Override

@@ -13,10 +13,12 @@ import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Hashes;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -45,6 +47,7 @@ public final class Catalog {
     private final ConcurrentMap<String, FamilyTables> tables = new ConcurrentHashMap<>();
     private final AtomicReference<CatalogView> latest = new AtomicReference<>(new CatalogView(-1, Map.of(), Map.of()));
 
+    private final Set<FamilyTables> declaredHere = ConcurrentHashMap.newKeySet();
     private volatile long refreshedAt = System.nanoTime() - MAX_VIEW_AGE.toNanos();
 
     public Catalog(Databases databases, IdLayout layout) {
@@ -126,6 +129,7 @@ public final class Catalog {
             withSchemaLock(family.name(), () -> store(declared, !placement.isEmpty()));
         }
         FamilyTables registered = tables(family.name());
+        declaredHere.add(registered);
         registered.databases().forEach(name -> databases.get(name, "'" + family.name() + "'"));
         if (!family.keyedByTime()) {
             registered.create(Periods.of(family.period(), System.currentTimeMillis()));
@@ -158,6 +162,11 @@ public final class Catalog {
         return tables.computeIfAbsent(family, name -> new FamilyTables(this, name));
     }
 
+    /** The families that this release declares. */
+    public Set<FamilyTables> declaredHere() {
+        return Collections.unmodifiableSet(declaredHere);
+    }
+
     /** Kills all that is cached of these families. */
     public void moveEpochs(Collection<String> families) {
         if (!families.isEmpty()) {
@@ -178,6 +187,10 @@ public final class Catalog {
     public void putSetting(String name, String value) {
         pool.execute(Sql.of(
                 "INSERT INTO tiered_setting VALUES (?, ?) ON DUPLICATE KEY UPDATE value = ?", name, value, value));
+    }
+
+    public void removeSetting(String name) {
+        pool.execute(Sql.of("DELETE FROM tiered_setting WHERE name = ?", name));
     }
 
     /** The setting, which gets this value if it has none. */

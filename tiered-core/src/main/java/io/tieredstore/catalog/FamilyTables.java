@@ -10,6 +10,8 @@ import io.tieredstore.routing.Routing;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.Table;
+import io.tieredstore.support.Waits;
+import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -168,7 +170,7 @@ public final class FamilyTables {
     Placement create(int period) {
         Sql thisPeriod = Sql.of(" AND period = ?", period);
         if (!known.containsKey(period) && load(thisPeriod).isEmpty()) {
-            creating.lock();
+            Waits.lock(creating, Duration.ofMinutes(2), "making tables");
             try {
                 if (!known.containsKey(period)) {
                     catalog.withSchemaLock(name, () -> createLocked(period, thisPeriod));

@@ -67,6 +67,10 @@ public final class Leases {
                 holder));
     }
 
+    public Optional<Lease> find(String name) {
+        return list(name).stream().filter(lease -> lease.name().equals(name)).findFirst();
+    }
+
     public List<Lease> list(String prefix) {
         return pool.query(
                 Sql.of(

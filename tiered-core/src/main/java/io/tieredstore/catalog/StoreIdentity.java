@@ -30,7 +30,9 @@ public record StoreIdentity(String id, Database home) {
                     + " name VARCHAR(40) NOT NULL, home VARCHAR(40) NOT NULL, id_layout VARCHAR(200) NOT NULL)");
 
     private static final List<String> IN_HOME = List.of(
-            "tiered_setting (name VARCHAR(100) PRIMARY KEY, value TEXT NOT NULL)",
+            "tiered_setting (name VARCHAR(200) PRIMARY KEY, value MEDIUMTEXT NOT NULL)",
+            "tiered_parked (id BIGINT AUTO_INCREMENT PRIMARY KEY, listener VARCHAR(100) NOT NULL, key_hash BIGINT NOT NULL,"
+                    + " error TEXT NOT NULL, content LONGBLOB NOT NULL, KEY (listener, key_hash), KEY (listener, id))",
             "tiered_family (name VARCHAR(64) PRIMARY KEY, definition MEDIUMTEXT NOT NULL, epoch BIGINT NOT NULL)",
             "tiered_period (family VARCHAR(64), period INT, shards INT NOT NULL, placement TEXT NOT NULL,"
                     + " ready BOOLEAN NOT NULL, PRIMARY KEY (family, period))",

@@ -2,7 +2,6 @@ package io.tieredstore.counter;
 
 import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.redis.Script;
-import io.tieredstore.redis.ScriptFailure;
 import io.tieredstore.support.Lazily;
 import java.util.List;
 import java.util.Map;
@@ -53,11 +52,6 @@ final class CounterScan {
 
     private List<Object> read(int partition, byte[]... arguments) {
         var reply = redis.run(SCAN, false, new byte[][] {format.partitionKey(partition)}, arguments);
-        ScriptFailure failure = redis.await(reply);
-        failure = failure != null ? failure : reply.join().failure();
-        if (failure != null) {
-            throw failure.toException("The counters of '" + entity + "' cannot be read");
-        }
-        return reply.join().values();
+        return redis.valuesOf(reply, "The counters of '" + entity + "' cannot be read");
     }
 }

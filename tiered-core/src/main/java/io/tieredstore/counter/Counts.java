@@ -34,7 +34,7 @@ public final class Counts {
         return exists;
     }
 
-    long get(int slot) {
+    public long get(int slot) {
         return slot < values.length ? values[slot] : 0;
     }
 

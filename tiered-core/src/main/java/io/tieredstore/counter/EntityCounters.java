@@ -34,6 +34,9 @@ import org.springframework.util.Assert;
  */
 public final class EntityCounters<T> {
 
+    /** An entity's counters are in this many keys, whose hash tags are their numbers. */
+    public static final int PARTITIONS = CounterFormat.PARTITIONS;
+
     private final EntityModel<T> model;
     private final Attribute id;
     private final List<CounterField> fields;

@@ -1,5 +1,7 @@
 package io.tieredstore.databus;
 
+import io.tieredstore.binlog.BinlogRequirements;
+import io.tieredstore.binlog.Primary;
 import io.tieredstore.cache.Caches;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.sql.Databases;
@@ -14,15 +16,15 @@ public final class Databus implements AutoCloseable {
 
     public Databus(Catalog catalog, Caches caches, Duration maxStaleness, boolean enabled, Meters meters) {
         if (enabled) {
-            Primary.of(catalog.databases())
-                    .forEach(primary -> closer.add(new Leadership(primary, catalog, caches, meters)));
+            Primary.of(catalog.databases().all())
+                    .forEach(primary -> closer.add(Leadership.standFor(primary, catalog, caches, meters)));
         }
         closer.add(new Heartbeats(catalog.databases(), caches, maxStaleness, enabled, meters));
     }
 
     /** Stops start-up if a binlog is off, incomplete or not granted. */
     public static void checkRequirements(Databases databases) {
-        Primary.of(databases).forEach(BinlogRequirements::checkAll);
+        Primary.of(databases.all()).forEach(BinlogRequirements::checkAll);
     }
 
     @Override

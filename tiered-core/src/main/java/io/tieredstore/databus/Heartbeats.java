@@ -1,6 +1,9 @@
 package io.tieredstore.databus;
 
+import io.tieredstore.binlog.BinlogEvent;
+import io.tieredstore.binlog.Capture;
 import io.tieredstore.cache.Caches;
+import io.tieredstore.cache.Nonce;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Replicas;
@@ -10,12 +13,13 @@ import io.tieredstore.support.Meters;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes this instance's nonces to each database. Their return through the Databus is the proof of freshness. */
-final class Heartbeats implements AutoCloseable {
+public final class Heartbeats implements AutoCloseable {
 
-    static final String TABLE = "tiered_heartbeat";
+    private static final String TABLE = Capture.HEARTBEAT_TABLE;
 
     private static final Duration WHILE_UNPROVEN = Duration.ofMillis(200);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
@@ -55,6 +59,24 @@ final class Heartbeats implements AutoCloseable {
         }
     }
 
+    /** The statement that sends a nonce down a database's binlog. */
+    public static Sql write(long instance, long sentAt) {
+        return Sql.of(
+                "INSERT INTO " + TABLE
+                        + " VALUES (?, ?, UTC_TIMESTAMP()) ON DUPLICATE KEY UPDATE sent_at = ?, written = UTC_TIMESTAMP()",
+                instance,
+                sentAt,
+                sentAt);
+    }
+
+    public static Optional<Nonce> read(BinlogEvent.Row row) {
+        return Optional.ofNullable(row.after())
+                .map(after -> new Nonce(
+                        after.struct().getInt64("instance"),
+                        row.table().database().name(),
+                        after.struct().getInt64("sent_at")));
+    }
+
     private final class Beat implements Runnable {
         private final Database database;
         private @Nullable Long lastSent;
@@ -71,13 +93,7 @@ final class Heartbeats implements AutoCloseable {
             }
             long now = System.nanoTime();
             if (lastSent == null || now - lastSent >= everyNanos || (proving && !caches.areProven())) {
-                database.control()
-                        .execute(Sql.of(
-                                "INSERT INTO " + TABLE
-                                        + " VALUES (?, ?, UTC_TIMESTAMP()) ON DUPLICATE KEY UPDATE sent_at = ?, written = UTC_TIMESTAMP()",
-                                caches.instance(),
-                                now,
-                                now));
+                database.control().execute(write(caches.instance(), now));
                 lastSent = now;
             }
         }

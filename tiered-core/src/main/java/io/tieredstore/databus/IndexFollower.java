@@ -2,6 +2,8 @@ package io.tieredstore.databus;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tieredstore.binlog.BinlogEvent;
+import io.tieredstore.binlog.RowImage;
 import io.tieredstore.cache.Broadcaster;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.FamilyRecord;
@@ -13,6 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -23,10 +26,12 @@ import org.springframework.dao.CannotAcquireLockException;
 final class IndexFollower {
 
     private static final int MAX_WAITING = 100_000;
+    private static final int MAX_UNEXPLAINED = 50_000;
 
     private final FamilyRecord stored;
     private final Reconciler reconciler;
     private final Broadcaster broadcaster;
+    private final Map<Object, History> histories = new HashMap<>();
     private final Set<Object> mendedOwners = new HashSet<>();
     private Map<Object, Set<Object>> waiting = new HashMap<>();
 
@@ -36,6 +41,7 @@ final class IndexFollower {
         this.broadcaster = broadcaster;
         if (earlier != null) {
             waiting.putAll(earlier.waiting);
+            earlier.histories.forEach(this::suspect);
             mendedOwners.addAll(earlier.mendedOwners);
         }
     }
@@ -44,14 +50,17 @@ final class IndexFollower {
         return stored;
     }
 
-    /** Whether no row is waiting for a lock, so that the position may move on. */
+    /** Whether no row is still to be looked at, so that the position may move on. */
     boolean isSettled() {
-        return waiting.isEmpty();
+        return waiting.isEmpty() && histories.isEmpty();
     }
 
-    /** The changes must be visible. */
-    void follow(List<BinlogEvent.Row> contentChanges, List<BinlogEvent.Row> indexChanges) {
-        var histories = new HashMap<Object, History>();
+    /**
+     * The changes must be visible.
+     *
+     * @param mayWait whether changes that do not add up may wait for the next batch, which may have their other half
+     */
+    void follow(List<BinlogEvent.Row> contentChanges, List<BinlogEvent.Row> indexChanges, boolean mayWait) {
         ColumnDefinition id = stored.family().columns().get(IndexModel.ID);
         BiConsumer<List<BinlogEvent.Row>, Step> replay = (changes, step) -> changes.forEach(change -> change.images()
                 .map(image -> requireNonNull(image.get(id)))
@@ -62,11 +71,12 @@ final class IndexFollower {
                         project(change.after(), key))));
         replay.accept(contentChanges, History::contentChanged);
         replay.accept(indexChanges, History::indexChanged);
-        histories.forEach((key, history) -> {
-            if (!history.addsUp()) {
-                waiting.computeIfAbsent(key, k -> new HashSet<>()).addAll(history.owners);
-            }
-        });
+        histories.values().removeIf(History::addsUp);
+        if (mayWait && histories.size() < MAX_UNEXPLAINED) {
+            return;
+        }
+        histories.forEach(this::suspect);
+        histories.clear();
         Reconciler.Outcome outcome = reconciler.reconcile(waiting);
         waiting = outcome.busy();
         // Now, so that the next proof covers it, though the index's own binlog will say it again.
@@ -77,6 +87,10 @@ final class IndexFollower {
             throw new CannotAcquireLockException(
                     "Too many rows of '" + stored.family().name() + "' are locked");
         }
+    }
+
+    private void suspect(Object id, History history) {
+        waiting.computeIfAbsent(id, k -> new HashSet<>()).addAll(history.owners);
     }
 
     private @Nullable IndexRow project(@Nullable RowImage image, Object id) {
@@ -90,20 +104,25 @@ final class IndexFollower {
         void apply(History history, @Nullable IndexRow before, @Nullable IndexRow after);
     }
 
-    /** One id's changes in a batch. If the index's changes mirror the content's, there is nothing to look up. */
+    /** One id's recent changes. If the index's changes mirror the content's, there is nothing to look up. */
     private static final class History {
         final Set<Object> owners = new HashSet<>();
         private final Map<Object, IndexRow> indexed = new HashMap<>();
+        private final Set<Object> changedInContent = new HashSet<>();
+        private final Set<Object> changedInIndex = new HashSet<>();
         private @Nullable IndexRow expected;
         private boolean contentSeen;
 
         void contentChanged(@Nullable IndexRow before, @Nullable IndexRow after) {
-            if (!contentSeen && before != null) {
+            if (!contentSeen && before != null && !owners.contains(before.owner())) {
                 indexed.put(before.owner(), before);
             }
             contentSeen = true;
             expected = after;
-            note(before, after);
+            note(before, after, owners);
+            if (!Objects.equals(before, after)) {
+                note(before, after, changedInContent);
+            }
         }
 
         void indexChanged(@Nullable IndexRow before, @Nullable IndexRow after) {
@@ -113,15 +132,19 @@ final class IndexFollower {
             if (after != null) {
                 indexed.put(after.owner(), after);
             }
-            note(before, after);
+            note(before, after, owners);
+            note(before, after, changedInIndex);
         }
 
-        private void note(@Nullable IndexRow before, @Nullable IndexRow after) {
-            Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after)).forEach(row -> owners.add(row.owner()));
+        private static void note(@Nullable IndexRow before, @Nullable IndexRow after, Set<Object> into) {
+            Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after)).forEach(row -> into.add(row.owner()));
         }
 
+        // A change that was undone again counts too: its index row may have been written on another server.
         boolean addsUp() {
-            return contentSeen && indexed.equals(expected == null ? Map.of() : Map.of(expected.owner(), expected));
+            return contentSeen
+                    && changedInIndex.containsAll(changedInContent)
+                    && indexed.equals(expected == null ? Map.of() : Map.of(expected.owner(), expected));
         }
     }
 }

@@ -2,6 +2,11 @@ package io.tieredstore.databus;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tieredstore.binlog.BinlogEvent;
+import io.tieredstore.binlog.BinlogHandler;
+import io.tieredstore.binlog.BinlogRequirements;
+import io.tieredstore.binlog.Primary;
+import io.tieredstore.binlog.VisibilityBarrier;
 import io.tieredstore.cache.Broadcaster;
 import io.tieredstore.cache.Nonce;
 import io.tieredstore.catalog.Catalog;
@@ -21,12 +26,11 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,37 +39,42 @@ import org.slf4j.LoggerFactory;
  * What a leader does with each batch of changes. It works from the catalog, not from this release's classes, so it
  * also serves entities, caches and indexes that only other releases have.
  */
-final class Invalidator implements BinlogReader.Handler {
+final class Invalidator implements BinlogHandler {
 
     private static final Logger LOG = LoggerFactory.getLogger(Invalidator.class);
+    private static final int BULK_BATCH = 100;
     private static final long SETTINGS_CHECK_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final Primary primary;
     private final Catalog catalog;
     private final Broadcaster broadcaster;
+    private final LongAdder gaps;
     private final Map<String, Optional<String>> familyByTable = new HashMap<>();
     private final Map<String, IndexFollower> indexes = new HashMap<>();
     private long settingsCheckedAt = System.nanoTime() - SETTINGS_CHECK_NANOS;
     private boolean settingsHideChanges;
 
-    Invalidator(Primary primary, Catalog catalog, Broadcaster broadcaster) {
+    Invalidator(Primary primary, Catalog catalog, Broadcaster broadcaster, LongAdder gaps) {
+        this.gaps = gaps;
         this.primary = primary;
         this.catalog = catalog;
         this.broadcaster = broadcaster;
     }
 
     @Override
-    public boolean handle(List<BinlogEvent> events) {
+    public synchronized boolean handle(List<BinlogEvent> events) {
         var rows = new LinkedHashMap<String, List<BinlogEvent.Row>>();
         var restructured = new HashSet<String>();
         var nonces = new ArrayList<Nonce>();
         for (BinlogEvent event : events) {
-            if (event instanceof BinlogEvent.Ddl ddl) {
+            if (event instanceof BinlogEvent.Gap gap) {
+                declareGap();
+                gaps.add(gap.lost() ? 1 : 0);
+            } else if (event instanceof BinlogEvent.Ddl ddl) {
                 familyByTable.values().removeIf(Optional::isEmpty);
                 ddl.families().forEach(restructured::add);
-            } else if (event instanceof BinlogEvent.Row row
-                    && row.table().name().equals(Heartbeats.TABLE)) {
-                nonce(row).ifPresent(nonces::add);
+            } else if (event instanceof BinlogEvent.Row row && row.isHeartbeat()) {
+                Heartbeats.read(row).ifPresent(nonces::add);
             } else if (event instanceof BinlogEvent.Row row) {
                 familyOf(row.table())
                         .ifPresent(family -> rows.computeIfAbsent(family, f -> new ArrayList<>())
@@ -74,21 +83,20 @@ final class Invalidator implements BinlogReader.Handler {
         }
         followNewIndexes(catalog.recentView());
         rows.forEach((family, changes) -> invalidate(catalog.tables(family).stored(), changes));
+        // A large batch is part of a bulk write, whose content and index rows come apart. The next nonce ends the wait.
+        boolean mayWait = events.size() >= BULK_BATCH && nonces.isEmpty();
         indexes.forEach((name, index) -> index.follow(
-                rows.getOrDefault(contentOf(index.stored()), List.of()), rows.getOrDefault(name, List.of())));
+                rows.getOrDefault(contentOf(index.stored()), List.of()), rows.getOrDefault(name, List.of()), mayWait));
+        indexes.keySet().stream()
+                .map(IndexModel::directoryName)
+                .filter(directory ->
+                        rows.getOrDefault(directory, List.of()).stream().anyMatch(row -> row.before() != null))
+                .forEach(restructured::add);
         distrust(restructured);
         if ((!nonces.isEmpty() || !restructured.isEmpty()) && settingsShowAllChanges()) {
             broadcaster.prove(nonces);
         }
         return indexes.values().stream().allMatch(IndexFollower::isSettled);
-    }
-
-    private static Optional<Nonce> nonce(BinlogEvent.Row row) {
-        return Optional.ofNullable(row.after())
-                .map(after -> new Nonce(
-                        after.struct().getInt64("instance"),
-                        row.table().database().name(),
-                        after.struct().getInt64("sent_at")));
     }
 
     // A family is in the catalog before it has tables, so a name that a fresh read does not know is not ours.
@@ -122,19 +130,13 @@ final class Invalidator implements BinlogReader.Handler {
         if (stored.caches().isEmpty() && !reconciled) {
             return;
         }
-        List<ColumnDefinition> key = family.keyColumns();
-        var rows = new HashMap<Database, Map<Table, Set<Object>>>();
-        var cacheKeys = new LinkedHashSet<Object>();
-        for (BinlogEvent.Row change : changes) {
-            Set<Object> inTable = rows.computeIfAbsent(change.table().database(), d -> new TreeMap<>())
-                    .computeIfAbsent(change.table(), t -> new HashSet<>());
-            change.images().forEach(image -> {
-                inTable.add(image.key(key));
-                cacheKeys.add(image.key(key.subList(0, 1)));
-            });
-        }
+        List<ColumnDefinition> cacheKey = family.keyColumns().subList(0, 1);
+        Set<Object> cacheKeys = changes.stream()
+                .flatMap(BinlogEvent.Row::images)
+                .map(image -> image.key(cacheKey))
+                .collect(Collectors.toSet());
         try {
-            rows.forEach((database, keys) -> VisibilityBarrier.await(database, family, keys));
+            VisibilityBarrier.await(family, changes);
         } finally {
             // If one row is held up, the others need not wait for it. The batch is then repeated.
             broadcaster.invalidate(family.name(), stored.caches(), cacheKeys);
@@ -163,7 +165,7 @@ final class Invalidator implements BinlogReader.Handler {
     }
 
     /** Distrusts all that lives on this server, because changes to it may have been missed. */
-    void declareGap() {
+    private void declareGap() {
         List<String> names = primary.databases().stream().map(Database::name).toList();
         distrust(catalog.refresh().families().values().stream()
                 .filter(family -> !Collections.disjoint(family.databases(), names))

@@ -5,16 +5,17 @@ import static java.util.Objects.requireNonNull;
 import io.tieredstore.cache.Caches;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogIdLedger;
-import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.databus.Databus;
 import io.tieredstore.entity.CounterStore;
 import io.tieredstore.entity.EntitySettings;
 import io.tieredstore.entity.EntityStore;
 import io.tieredstore.entity.Infrastructure;
+import io.tieredstore.flow.Flows;
 import io.tieredstore.hbase.HBaseConnection;
 import io.tieredstore.id.Ids;
 import io.tieredstore.index.IndexBuilder;
+import io.tieredstore.listener.Subscriptions;
 import io.tieredstore.membership.MemberType;
 import io.tieredstore.membership.MembershipFilter;
 import io.tieredstore.model.CounterEntity;
@@ -49,6 +50,8 @@ public final class Engine implements AutoCloseable {
     private final EngineSettings settings;
     private final Infrastructure infrastructure;
     private final HBaseConnection hbase;
+    private final Subscriptions subscriptions;
+    private final Flows flows;
     private final Map<String, Opened> opened = new ConcurrentHashMap<>();
     private @Nullable DurableRedis durableRedis;
 
@@ -69,6 +72,8 @@ public final class Engine implements AutoCloseable {
                     closer.add(new Caches(settings.caches(), catalog, meters)),
                     meters);
             this.hbase = closer.add(new HBaseConnection(settings.hbase(), catalog));
+            this.subscriptions = new Subscriptions(catalog, meters, settings.databusEnabled());
+            this.flows = new Flows(catalog, subscriptions, settings.caches().redis(), this::durableRedis, hbase);
         } catch (RuntimeException e) {
             closer.close();
             throw e;
@@ -155,10 +160,9 @@ public final class Engine implements AutoCloseable {
         closer.add(Chore.every(
                 CREATE_AHEAD_EVERY,
                 "table-creation",
-                () -> catalog.view().families().values().stream()
-                        .map(FamilyRecord::family)
-                        .filter(family -> !family.keyedByTime())
-                        .forEach(family -> catalog.tables(family.name()).createAhead(System.currentTimeMillis()))));
+                () -> catalog.declaredHere().stream()
+                        .filter(tables -> !tables.stored().family().keyedByTime())
+                        .forEach(tables -> tables.createAhead(System.currentTimeMillis()))));
         closer.add(new Databus(
                 catalog,
                 infrastructure.caches(),
@@ -166,6 +170,19 @@ public final class Engine implements AutoCloseable {
                 settings.databusEnabled(),
                 infrastructure.meters()));
         closer.add(Chore.every(Duration.ofSeconds(2), "index-building", new IndexBuilder(catalog)));
+    }
+
+    /** They deliver once they are started, which should be after the engine. */
+    public Subscriptions subscriptions() {
+        return subscriptions;
+    }
+
+    public Flows flows() {
+        return flows;
+    }
+
+    public Transactions transactions() {
+        return infrastructure.transactions();
     }
 
     public Ids ids() {
@@ -184,6 +201,8 @@ public final class Engine implements AutoCloseable {
 
     @Override
     public void close() {
+        subscriptions.close();
+        flows.close();
         closer.close();
     }
 }

@@ -30,7 +30,8 @@ final class ContentStatements {
     ContentStatements(ShardedEntity<?> entity, FamilySql sql, Map<Table, List<RowWrite>> writes) {
         this.entity = entity;
         this.sql = sql;
-        writes.forEach((table, rows) -> {
+        writes.forEach((table, all) -> {
+            List<RowWrite> rows = all.stream().filter(write -> !write.skipped).toList();
             int from = 0;
             for (int i = 1; i <= rows.size(); i++) {
                 if (i == rows.size() || !shareStatement(rows.get(from), rows.get(i))) {

@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,14 @@ final class DatabaseWrite {
 
     void run(Transaction transaction, boolean longTransaction) {
         if (!prepared) {
-            planIndexes(changes.isEmpty() ? Map.of() : lockOldRows(transaction), longTransaction);
+            Map<Object, @Nullable Object[]> oldRows = changes.isEmpty() ? Map.of() : lockOldRows(transaction);
+            share.values()
+                    .forEach(inTable -> inTable.stream()
+                            .filter(write -> write.onlyIf != null)
+                            .forEach(write -> write.skipped = !Optional.ofNullable(oldRows.get(write.key))
+                                    .filter(write.onlyIf)
+                                    .isPresent()));
+            planIndexes(oldRows, longTransaction);
         }
         List<Sql> indexStatements = Objects.requireNonNullElse(following.remove(database), List.of());
         var content = new ContentStatements(entity, rows.sql(), share);
@@ -136,6 +144,6 @@ final class DatabaseWrite {
     }
 
     private Stream<RowWrite> writes() {
-        return share.values().stream().flatMap(List::stream);
+        return share.values().stream().flatMap(List::stream).filter(write -> !write.skipped);
     }
 }

@@ -5,6 +5,8 @@ import io.tieredstore.catalog.FamilyTables;
 import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.index.Index;
+import io.tieredstore.index.IndexQuery;
+import io.tieredstore.index.IndexRow;
 import io.tieredstore.model.Attribute;
 import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.IndexModel;
@@ -180,6 +182,17 @@ public final class EntityStore<T> implements Store<T> {
                 .filter(Keys::isStorable)
                 .map(key -> RowWrite.delete(key, null))
                 .toList());
+    }
+
+    /** Deletes those of the rows that still match the query once they are locked, and returns how many. */
+    public int deleteMatching(List<Object> keys, IndexModel index, IndexQuery query) {
+        List<RowWrite> writes =
+                keys.stream().map(key -> RowWrite.delete(key, null)).toList();
+        writes.forEach(write -> write.onlyIf = row -> Optional.ofNullable(IndexRow.of(index.project(row)))
+                .filter(query::matches)
+                .isPresent());
+        deleteRows(writes);
+        return (int) writes.stream().filter(write -> write.done).count();
     }
 
     /** Deletes page by page, so that the caches and the binlog see each row. */

@@ -1,5 +1,6 @@
 package io.tieredstore.entity;
 
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One row's part in a write. */
@@ -23,6 +24,15 @@ final class RowWrite {
 
     /** Set once it is committed, or part of the caller's transaction. */
     volatile boolean done;
+
+    /** What its caller must run once its group has committed. */
+    Runnable finish = () -> {};
+
+    /** For a delete by query: what the row must still pass when it is locked. */
+    @Nullable
+    Predicate<@Nullable Object[]> onlyIf;
+
+    boolean skipped;
 
     /** Whether the key was issued for this write, so that nothing can be stored under it yet. */
     boolean keyIsNew;

@@ -25,7 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.springframework.dao.DataAccessException;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Writes rows to their databases, each database all or nothing, and keeps their keys dirty meanwhile. */
 final class RowWriter {
@@ -70,8 +72,11 @@ final class RowWriter {
         JoinedTransaction joined = transactions.forWriting();
         RowWrite only = writes.size() == 1 ? writes.get(0) : null;
         writes.stream()
-                .filter(write -> write.kind != RowWrite.Kind.DELETE)
-                .forEach(write -> indexes.forEach(index -> index.check(write.row)));
+                .filter(write -> write.kind == RowWrite.Kind.INSERT
+                        || write.kind == RowWrite.Kind.UPSERT
+                        || (write.kind == RowWrite.Kind.UPDATE
+                                && !rows.tables().locate(List.of(write.key)).isEmpty()))
+                .forEach(write -> indexes.forEach(index -> index.prepareFor(write.row)));
         if (joined != null) {
             Map<Database, Map<Table, List<RowWrite>>> routed = route(writes);
             joined.checkOneDatabase(routed.keySet());
@@ -79,11 +84,13 @@ final class RowWriter {
         } else if (only != null && only.kind == RowWrite.Kind.INSERT && !groups.isEmpty()) {
             requireNonNull(groups.get(rows.tables().tableFor(only.key, only.key).database()))
                     .write(only);
+            only.finish.run();
         } else {
-            databases.inParallel(
-                    route(writes).entrySet(),
-                    share -> writeAlone(
-                            share.getKey(), share.getValue(), share.getKey().work()));
+            databases.inParallel(route(writes).entrySet(), share -> {
+                writeAlone(share.getKey(), share.getValue(), share.getKey().work())
+                        .run();
+                return true;
+            });
         }
     }
 
@@ -94,7 +101,7 @@ final class RowWriter {
         joined.afterEnd(beginWrite.apply(keys(share)));
         joined.afterEnd(() -> write.end(committed.get()));
         // The caller may catch a failure and commit, so a write of several statements must undo itself.
-        boolean guarded = !write.isBlind() || keys(share).size() > 1;
+        boolean guarded = !indexes.isEmpty() || keys(share).size() > 1;
         if (guarded) {
             transaction.execute(Sql.of("SAVEPOINT tiered_write"));
         }
@@ -119,20 +126,25 @@ final class RowWriter {
         }
     }
 
-    private boolean writeAlone(Database database, Map<Table, List<RowWrite>> share, Pool blindPool) {
+    /** Commits the content, and returns what is left to do. A group must not wait for that, so each of its callers does. */
+    private Runnable writeAlone(Database database, Map<Table, List<RowWrite>> share, Pool blindPool) {
         Runnable ended = beginWrite.apply(keys(share));
         try {
-            SqlErrors.retryingDeadlocks(
-                    () -> attempt(new DatabaseWrite(entity, rows, indexes, database, share), database, blindPool));
+            DatabaseWrite write = SqlErrors.retryingDeadlocks(
+                    () -> commit(new DatabaseWrite(entity, rows, indexes, database, share), database, blindPool));
+            Supplier<Boolean> finished = SingletonSupplier.of(() -> finish(write));
+            Runnable finish = () -> {
+                var unused = finished.get();
+            };
+            share.values().forEach(inTable -> inTable.forEach(member -> member.finish = finish));
             markDone(share);
-            return true;
+            return finish;
         } finally {
             ended.run();
         }
     }
 
-    private static boolean attempt(DatabaseWrite write, Database database, Pool blindPool) {
-        boolean committed = false;
+    private static DatabaseWrite commit(DatabaseWrite write, Database database, Pool blindPool) {
         try {
             if (write.isBlind()) {
                 write.prepare();
@@ -140,13 +152,21 @@ final class RowWriter {
             try (OwnTransaction transaction = (write.isBlind() ? blindPool : database.transactions()).begin()) {
                 write.run(transaction, false);
             }
-            committed = true;
+            return write;
+        } catch (RuntimeException | Error e) {
+            write.end(false);
+            throw e;
+        }
+    }
+
+    private static boolean finish(DatabaseWrite write) {
+        try {
             if (FollowingWrites.run(write.following())) {
                 write.indexesStored();
             }
             return true;
         } finally {
-            write.end(committed);
+            write.end(true);
         }
     }
 
@@ -183,6 +203,6 @@ final class RowWriter {
     }
 
     private static void markDone(Map<Table, List<RowWrite>> share) {
-        share.values().forEach(inTable -> inTable.forEach(write -> write.done = true));
+        share.values().forEach(inTable -> inTable.forEach(write -> write.done = !write.skipped));
     }
 }

@@ -1,11 +1,13 @@
 package io.tieredstore.id;
 
+import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 
 /**
@@ -22,6 +24,7 @@ final class BackdatedSequence {
 
     private final IdLayout layout;
     private final IdLedger ledger;
+    private final ReentrantLock issuing = new ReentrantLock();
     private final Map<Long, List<Integer>> lanesByDay = new HashMap<>();
     private final Map<Long, Integer> issuedByMillis = new HashMap<>();
 
@@ -30,7 +33,16 @@ final class BackdatedSequence {
         this.ledger = ledger;
     }
 
-    synchronized long next(long millis, int flag) {
+    long next(long millis, int flag) {
+        Waits.lock(issuing, Ids.LEDGER_PATIENCE, "allotting ids");
+        try {
+            return issue(millis, flag);
+        } finally {
+            issuing.unlock();
+        }
+    }
+
+    private long issue(long millis, int flag) {
         long base = layout.compose(millis, flag, layout.leasedWorkers(), 0);
         if (issuedByMillis.size() >= MAX_REMEMBERED) {
             // Lanes go with the memory of their use.

@@ -12,6 +12,8 @@ public final class Ids implements AutoCloseable {
     /** How far ahead of this machine's clock an id may be, to allow for other machines' clocks. */
     private static final Duration MAX_AHEAD = Duration.ofDays(1);
 
+    static final Duration LEDGER_PATIENCE = Duration.ofSeconds(10);
+
     private final IdLayout layout;
     private final InstantSource clock;
     private final WorkerSequence present;

@@ -1,5 +1,6 @@
 package io.tieredstore.id;
 
+import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -34,7 +35,7 @@ final class WorkerSequence {
     }
 
     long next(int flag) {
-        issuing.lock();
+        Waits.lock(issuing, Ids.LEDGER_PATIENCE, "leasing an id worker");
         try {
             while (true) {
                 long now = clock.millis();

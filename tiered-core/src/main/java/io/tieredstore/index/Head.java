@@ -12,4 +12,5 @@ import java.util.List;
 record Head(List<IndexRow> rows, boolean complete, List<Integer> periods) {
 
     static final int SIZE = 50;
+    static final Head EMPTY = new Head(List.of(), true, List.of());
 }

@@ -25,8 +25,10 @@ final class Heads implements Values<Head> {
     private final IndexScan scan;
     private final RowCodec codec;
     private final RecentWrites recentWrites;
+    private final boolean unique;
 
-    Heads(IndexTables index, RecentWrites recentWrites) {
+    Heads(IndexTables index, boolean unique, RecentWrites recentWrites) {
+        this.unique = unique;
         this.index = index;
         this.scan = new IndexScan(index);
         this.codec = new RowCodec(index.columns());
@@ -47,6 +49,10 @@ final class Heads implements Values<Head> {
         var encoded = new HashMap<Object, byte[]>();
         directories.forEach((owner, periods) ->
                 encoded.put(owner, encode(requireNonNull(newest.get(owner)).inOrder(), periods)));
+        // Anyone can ask for a value that nobody has, so those are kept only as long as any absence.
+        encoded.keySet()
+                .removeIf(owner ->
+                        unique && requireNonNull(newest.get(owner)).inOrder().isEmpty());
         return encoded;
     }
 

@@ -1,5 +1,7 @@
 package io.tieredstore.index;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tieredstore.cache.Caches;
@@ -19,6 +21,7 @@ import io.tieredstore.sql.Transactions;
 import io.tieredstore.support.Meters;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataIntegrityViolationException;
@@ -36,7 +39,11 @@ public final class Index {
     private final @Nullable ReadThrough<Head> heads;
     private final IndexReader reader;
 
-    // Directory entries are never removed, so one that this instance has written need not be written again.
+    private final Catalog catalog;
+    private final String directoryName;
+    private final AtomicLong listedAtEpoch = new AtomicLong();
+
+    // The library removes no directory entry, so one that it has written stays until plain SQL moves the epoch.
     private final Cache<Object, Boolean> listed = Caffeine.newBuilder()
             .maximumSize(LISTED_ENTRIES_REMEMBERED)
             .executor(Runnable::run)
@@ -53,6 +60,8 @@ public final class Index {
             Transactions transactions,
             Meters meters) {
         this.model = model;
+        this.catalog = catalog;
+        this.directoryName = IndexModel.directoryName(model.name());
         var derivation = new Derivation(content.name(), model.unique());
         boolean known = catalog.refresh().families().containsKey(model.name());
         List<String> databases = placement.isEmpty() && !known ? content.databases() : placement;
@@ -73,7 +82,7 @@ public final class Index {
                 ? null
                 : caches.open(
                         new Region(model.name(), List.of(own, content), policy, new ReadCounts(meters, model.name())),
-                        new Heads(tables, recentWrites));
+                        new Heads(tables, model.unique(), recentWrites));
         this.reader = new IndexReader(tables, model.unique(), status, transactions, recentWrites, heads);
     }
 
@@ -85,13 +94,20 @@ public final class Index {
         return reader;
     }
 
-    /** Refuses a content row that this index could not hold. */
-    public void check(@Nullable Object[] contentRow) {
+    /** Refuses a content row that this index could not hold, and makes the tables of its period. */
+    public void prepareFor(@Nullable Object[] contentRow) {
         Object owner = contentRow[model.owner().position()];
         if (owner != null && !Keys.isStorable(owner)) {
             throw new DataIntegrityViolationException(
                     model.owner().label() + " cannot be stored: an owner or unique value has at most " + Keys.MAX_LENGTH
                             + " characters. Shorten it.");
+        }
+        if (owner != null) {
+            tables.tables()
+                    .tableFor(
+                            owner,
+                            requireNonNull(contentRow[
+                                    model.attributes().get(IndexModel.ID).position()]));
         }
     }
 
@@ -113,6 +129,11 @@ public final class Index {
     }
 
     Set<Object> notKnownToBeListed(List<IndexRow> rows) {
+        long epoch = catalog.view().epochs().getOrDefault(directoryName, 0L);
+        if (listedAtEpoch.get() != epoch) {
+            listed.invalidateAll();
+            listedAtEpoch.set(epoch);
+        }
         Set<Object> entries = tables.entriesFor(rows);
         entries.removeIf(entry -> listed.getIfPresent(entry) != null);
         return entries;

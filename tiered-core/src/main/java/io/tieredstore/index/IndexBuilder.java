@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import org.springframework.dao.CannotAcquireLockException;
 
 /**
@@ -98,19 +99,22 @@ public final class IndexBuilder implements Runnable {
                     0,
                     steps.stream().map(step -> step.getValue().name()).toList().indexOf(resumeAt));
             boolean mended = first > 0;
+            boolean building = !status.isBuilt();
+            LOG.atLevel(building ? Level.INFO : Level.DEBUG)
+                    .log("Building index '{}' from {} tables", name, steps.size() - first);
             for (int i = first; i < steps.size(); i++) {
                 var progress = new Progress(
                         pass, i, steps.size(), steps.get(i).getValue().name());
                 mended |= passOver(
                         reconciler, steps.get(i).getKey(), steps.get(i).getValue(), () -> renew(status, progress));
-                LOG.atLevel(i % 64 == 63 ? org.slf4j.event.Level.INFO : org.slf4j.event.Level.DEBUG)
+                LOG.atLevel(building && i % 16 == 15 ? Level.INFO : Level.DEBUG)
                         .log("Index '{}': {}", name, progress.describe());
             }
             if (mended) {
                 catalog.moveEpochs(List.of(name));
-                LOG.info("Index '{}' is complete", name);
             }
             status.markDone(pass);
+            LOG.atLevel(building || mended ? Level.INFO : Level.DEBUG).log("Index '{}' is complete", name);
         }
         leases.release(status.lease(), "");
     }

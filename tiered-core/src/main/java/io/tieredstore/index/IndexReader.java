@@ -115,7 +115,7 @@ public final class IndexReader {
             if (heads != null && joined == null) {
                 List<Optional<Head>> found = heads.getAll(owners);
                 for (int i = 0; i < owners.size(); i++) {
-                    action.accept(owners.get(i), found.get(i).orElseThrow());
+                    action.accept(owners.get(i), found.get(i).orElse(Head.EMPTY));
                 }
             } else {
                 index.periodsOf(owners, joined == null ? via() : Database::work)

@@ -5,17 +5,23 @@ import io.tieredstore.catalog.Leases;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.support.Hashes;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.springframework.dao.TransientDataAccessResourceException;
 
 /** Whether an index is complete, and whether it is due for a pass over all rows. Kept in the catalog's settings. */
 public final class IndexStatus {
 
+    private static final long LOOK_EVERY_NANOS = Duration.ofMillis(500).toNanos();
+
     private final Catalog catalog;
     private final TableFamily family;
     private volatile boolean built;
+    private volatile String progress = "about to start";
+    private final AtomicLong nextLook = new AtomicLong(System.nanoTime());
 
     public IndexStatus(Catalog catalog, TableFamily family) {
         this.catalog = catalog;
@@ -24,14 +30,20 @@ public final class IndexStatus {
 
     /** Refuses, rather than let a query answer short. */
     void checkBuilt() {
-        if (!built && !isBuilt()) {
-            String progress = new Leases(catalog)
-                    .list(lease()).stream()
-                            .filter(lease -> lease.name().equals(lease()))
+        // One caller now and then asks the catalog, so that a busy query cannot flood it.
+        long due = nextLook.get();
+        if (!built
+                && System.nanoTime() - due >= 0
+                && nextLook.compareAndSet(due, System.nanoTime() + LOOK_EVERY_NANOS)
+                && !isBuilt()) {
+            progress = new Leases(catalog)
+                    .find(lease()).stream()
                             .flatMap(lease -> IndexBuilder.Progress.parse(lease.state()).stream())
                             .map(IndexBuilder.Progress::describe)
                             .findFirst()
-                            .orElse("about to start");
+                            .orElse(progress);
+        }
+        if (!built) {
             throw new TransientDataAccessResourceException("The index '" + family.name()
                     + "' is being built from the existing rows (" + progress + "). Try again when it is done.");
         }
@@ -47,6 +59,7 @@ public final class IndexStatus {
 
     void markBuilt() {
         catalog.putSetting("built:" + family.name(), String.join(",", columnNames()));
+        built = true;
     }
 
     /** Asks for a pass over all rows, because changes may have been missed. Queries go on meanwhile. */

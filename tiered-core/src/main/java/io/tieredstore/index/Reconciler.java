@@ -92,7 +92,7 @@ public final class Reconciler {
         return outcome;
     }
 
-    /** False if a row is locked. It never waits, so it can neither deadlock nor be held up by a long transaction. */
+    /** False if a row is locked. It never waits for one, so a long transaction cannot hold it up. */
     private boolean mendLocked(
             Database database, List<Object> ids, Map<Object, Set<Object>> suspects, Outcome outcome) {
         try (OwnTransaction transaction = database.transactions().begin(WITH_GAP_LOCKS)) {

@@ -126,6 +126,16 @@ public final class DurableRedis implements AutoCloseable {
         return request.reply;
     }
 
+    /** Waits for a script's values. {@code what} says what could not be done if there are none. */
+    public List<Object> valuesOf(CompletableFuture<Reply> reply, String what) {
+        ScriptFailure failure = await(reply);
+        failure = failure != null ? failure : reply.join().failure();
+        if (failure != null) {
+            throw failure.toException(what);
+        }
+        return reply.join().values();
+    }
+
     /** For a script that catches its own errors: the failure that one of them stands for. */
     public ScriptFailure refusal(String error, boolean mayHaveRun) {
         if (error.contains("READONLY")) {

@@ -1,5 +1,7 @@
 package io.tieredstore.redis;
 
+import static java.util.stream.Collectors.joining;
+
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
@@ -77,6 +79,14 @@ public final class RedisLink implements AutoCloseable {
                     "Redis is not connected. Check spring.data.redis and the server.");
         }
         return current;
+    }
+
+    /** Changes when any server that takes writes restarts or is replaced. */
+    public String incarnation() {
+        return info("server").stream()
+                .map(info -> info.getProperty("run_id", ""))
+                .sorted()
+                .collect(joining(","));
     }
 
     /** One section of INFO from each server that takes writes. */

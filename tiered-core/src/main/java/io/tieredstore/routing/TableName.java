@@ -7,8 +7,7 @@ import java.util.regex.Pattern;
 /** The name of one physical table, such as {@code post_0007_202701} or {@code account_0003}. */
 public record TableName(String family, int shard, int period) {
 
-    /** Matches every such name. */
-    public static final String REGEX = "([a-z][a-z0-9_]*?)_(\\d{4})(?:_(\\d{4,8}))?";
+    private static final String REGEX = "([a-z][a-z0-9_]*?)_(\\d{4})(?:_(\\d{4,8}))?";
 
     private static final Pattern PATTERN = Pattern.compile(REGEX);
 

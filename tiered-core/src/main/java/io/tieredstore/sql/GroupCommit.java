@@ -8,9 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
-import org.springframework.dao.CannotAcquireLockException;
-import org.springframework.dao.DataIntegrityViolationException;
-import org.springframework.jdbc.BadSqlGrammarException;
+import org.springframework.dao.DataAccessException;
 
 /**
  * Lets concurrent writes to one database share a commit. Each caller returns after its own write has committed.
@@ -57,7 +55,10 @@ public final class GroupCommit<W> {
                     database.groups(),
                     group.stream().map(call -> call.request().write()).toList());
             stored = true;
-        } catch (DataIntegrityViolationException | CannotAcquireLockException | BadSqlGrammarException rolledBack) {
+        } catch (DataAccessException e) {
+            if (!SqlErrors.wasRefused(e)) {
+                throw e;
+            }
             stored = false;
         }
         for (var call : group) {

@@ -150,11 +150,15 @@ public final class JoinedTransaction implements TransactionSynchronization {
     @Override
     public void afterCompletion(int status) {
         TransactionSynchronizationManager.unbindResourceIfPossible(transactions);
-        if (!ended && status == STATUS_COMMITTED && written != null && own == null) {
-            // Joined from another afterCommit callback: the manager will not commit again.
-            requireNonNull(transactions.applicationSession(written)).execute(Sql.of("COMMIT"));
+        try {
+            if (!ended && status == STATUS_COMMITTED && written != null && own == null) {
+                // Joined from another afterCommit callback, under a manager that did not say when it began. It will not
+                // commit again.
+                requireNonNull(transactions.applicationSession(written)).execute(Sql.of("COMMIT"));
+            }
+        } finally {
+            end(status == STATUS_COMMITTED);
         }
-        end(status == STATUS_COMMITTED);
     }
 
     private void end(boolean commit) {

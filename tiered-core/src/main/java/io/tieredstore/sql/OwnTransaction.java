@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
@@ -29,19 +30,17 @@ public final class OwnTransaction implements Transaction, AutoCloseable {
 
     @Override
     public <R> List<R> query(Sql sql, RowReader<R> reader) {
-        if (open) {
-            return session.query(sql, reader);
-        }
-        open = true;
         var script = new Sql();
-        start.forEach(statement -> script.append(statement).append(";"));
-        return session.query(script.append(sql), reader);
+        if (!open) {
+            start.forEach(statement -> script.append(statement).append(";"));
+        }
+        return inside(() -> session.query(script.append(sql), reader));
     }
 
     @Override
     public <R> R withConnection(Function<Connection, R> work) {
         execute(List.of());
-        return session.withConnection(work);
+        return inside(() -> session.withConnection(work));
     }
 
     @Override
@@ -65,17 +64,20 @@ public final class OwnTransaction implements Transaction, AutoCloseable {
         if (commit) {
             script.add(COMMIT);
         }
+        List<Integer> counts = inside(() -> session.execute(script));
+        open = !commit;
+        return counts.subList(first, first + statements.size());
+    }
+
+    private <R> R inside(Supplier<R> statements) {
         open = true;
-        List<Integer> counts;
         try {
-            counts = session.execute(script);
+            return statements.get();
         } catch (CannotAcquireLockException e) {
             // MySQL has rolled a deadlock's victim back, and would commit each later statement by itself.
             open = !SqlErrors.is(e, SqlErrors.DEADLOCK);
             throw e;
         }
-        open = !commit;
-        return counts.subList(first, first + statements.size());
     }
 
     void rollback() {

@@ -1,9 +1,12 @@
 package io.tieredstore.sql;
 
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,8 @@ public final class Replicas implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
 
+    private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(1);
+
     private final Pool primary;
     private final List<Replica> replicas = new ArrayList<>();
     private final AtomicInteger turn = new AtomicInteger();
@@ -31,7 +36,8 @@ public final class Replicas implements AutoCloseable {
             String purpose = "replica-" + (replicas.size() + 1);
             replicas.add(new Replica(
                     purpose + " of '" + settings.name() + "'",
-                    new Pool(connection, purpose, settings.poolSize(), Duration.ofSeconds(60), 30)));
+                    new Pool(connection, purpose, settings.poolSize(), Duration.ofSeconds(60), 30),
+                    new Pool(connection, purpose + "-check", 1, CHECK_TIMEOUT, 1)));
         }
     }
 
@@ -50,7 +56,18 @@ public final class Replicas implements AutoCloseable {
 
     @Override
     public void close() {
-        replicas.forEach(replica -> replica.pool.close());
+        replicas.forEach(replica -> {
+            replica.pool.close();
+            replica.checks.close();
+        });
+    }
+
+    private static void abort(Connection connection) {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException e) {
+            LOG.debug("A connection to a replica was not aborted", e);
+        }
     }
 
     /** Runs queries, and passes them to the primary if it fails. */
@@ -60,9 +77,12 @@ public final class Replicas implements AutoCloseable {
 
         private final String name;
         private final Pool pool;
+        private final Pool checks;
+        private final Set<Connection> inUse = ConcurrentHashMap.newKeySet();
         private volatile @Nullable Applied applied;
 
-        private Replica(String name, Pool pool) {
+        private Replica(String name, Pool pool, Pool checks) {
+            this.checks = checks;
             this.name = name;
             this.pool = pool;
         }
@@ -70,11 +90,13 @@ public final class Replicas implements AutoCloseable {
         /** Looks how far it has come. {@code latestNonce} selects a {@link System#nanoTime()} of this instance. */
         public void check(Sql latestNonce, Duration maxLag) {
             try {
-                applied = pool.queryOne(latestNonce, row -> row.getLong(1))
+                applied = checks.queryOne(latestNonce, row -> row.getLong(1))
                         .map(at -> new Applied(at, at + maxLag.toNanos()))
                         .orElse(null);
             } catch (DataAccessException e) {
                 applied = null;
+                // Reads that are stuck on it then go to the primary.
+                inUse.forEach(Replicas::abort);
                 throw e;
             }
         }
@@ -92,7 +114,14 @@ public final class Replicas implements AutoCloseable {
         @Override
         public <R> List<R> query(Sql sql, RowReader<R> reader) {
             try {
-                return pool.query(sql, reader);
+                return pool.withSession(session -> session.withConnection(connection -> {
+                    inUse.add(connection);
+                    try {
+                        return session.query(sql, reader);
+                    } finally {
+                        inUse.remove(connection);
+                    }
+                }));
             } catch (DataAccessException e) {
                 LOG.debug("{} is dropped until it answers again", name, e);
                 applied = null;

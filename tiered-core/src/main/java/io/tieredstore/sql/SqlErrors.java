@@ -23,6 +23,7 @@ public final class SqlErrors {
     public static final int DEADLOCK = 1213;
     private static final int TABLE_NEWER_THAN_SNAPSHOT = 1412;
     private static final int LOCK_NOWAIT = 3572;
+    private static final int CHECK_VIOLATED = 3819;
 
     private static final int DEADLOCK_ATTEMPTS = 4;
     private static final SQLExceptionTranslator STANDARD = new SQLExceptionSubclassTranslator();
@@ -30,6 +31,10 @@ public final class SqlErrors {
     private SqlErrors() {}
 
     static DataAccessException translate(String database, SQLException e) {
+        return translate(database, e, "A statement");
+    }
+
+    static DataAccessException translate(String database, SQLException e, String task) {
         String where = "Database '" + database + "'";
         if (e instanceof PacketTooBigException) {
             return new DataIntegrityViolationException(
@@ -41,6 +46,7 @@ public final class SqlErrors {
         return switch (e.getErrorCode()) {
             case LOCK_WAIT_TIMEOUT, LOCK_NOWAIT, DEADLOCK ->
                 new CannotAcquireLockException(where + ": " + e.getMessage(), e);
+            case CHECK_VIOLATED -> new DataIntegrityViolationException(where + ": " + e.getMessage(), e);
             case TABLE_NEWER_THAN_SNAPSHOT ->
                 new TransientDataAccessResourceException(
                         where
@@ -48,7 +54,8 @@ public final class SqlErrors {
                         e);
             default ->
                 Objects.requireNonNullElseGet(
-                        STANDARD.translate(where, null, e), () -> new UncategorizedSQLException(where, null, e));
+                        STANDARD.translate(where + ": " + task, null, e),
+                        () -> new UncategorizedSQLException(where, null, e));
         };
     }
 
@@ -67,5 +74,13 @@ public final class SqlErrors {
                 }
             }
         }
+    }
+
+    /** Whether a statement is known to have failed, unlike one whose connection broke. */
+    static boolean wasRefused(DataAccessException failure) {
+        return failure instanceof DataIntegrityViolationException
+                || (failure.getCause() instanceof SQLException cause
+                        && cause.getErrorCode() > 0
+                        && !String.valueOf(cause.getSQLState()).startsWith("08"));
     }
 }

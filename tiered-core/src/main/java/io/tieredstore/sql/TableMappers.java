@@ -2,6 +2,7 @@ package io.tieredstore.sql;
 
 import io.tieredstore.model.Storage;
 import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,6 +14,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.ibatis.binding.MapperMethod;
 import org.apache.ibatis.exceptions.PersistenceException;
 import org.apache.ibatis.executor.SimpleExecutor;
@@ -38,6 +40,9 @@ public final class TableMappers {
     // Replaced when a statement is prepared, so that MyBatis parses each mapper once for all tables.
     private static final String PLACEHOLDER = "`tiered table`";
 
+    private static final Pattern LOCKING =
+            Pattern.compile("(?i)\\b(FOR\\s+(UPDATE|SHARE)|LOCK\\s+IN\\s+SHARE\\s+MODE)\\b");
+
     private final ConcurrentMap<Class<?>, Configuration> configurations = new ConcurrentHashMap<>();
 
     public <M> M on(Table table, Class<M> type, Access access) {
@@ -49,8 +54,7 @@ public final class TableMappers {
             if (method.getDeclaringClass() == Object.class) {
                 return method.invoke(table, arguments);
             }
-            boolean writes =
-                    new MapperMethod.SqlCommand(configuration, type, method).getType() != SqlCommandType.SELECT;
+            boolean writes = writesOrLocks(configuration, type, method, arguments);
             var result = (Optional<?>) access.run(
                     writes,
                     runner -> runner.withConnection(connection -> {
@@ -65,6 +69,22 @@ public final class TableMappers {
                     }));
             return result.orElse(null);
         });
+    }
+
+    // A lock is of use only on the connection that the transaction's writes will take.
+    private static boolean writesOrLocks(
+            Configuration configuration, Class<?> type, Method method, Object[] arguments) {
+        var command = new MapperMethod.SqlCommand(configuration, type, method);
+        if (command.getType() != SqlCommandType.SELECT) {
+            return true;
+        }
+        Object parameter =
+                new MapperMethod.MethodSignature(configuration, type, method).convertArgsToSqlCommandParam(arguments);
+        return LOCKING.matcher(configuration
+                        .getMappedStatement(command.getName())
+                        .getBoundSql(parameter)
+                        .getSql())
+                .find();
     }
 
     private static Configuration configure(Class<?> type) {
@@ -100,7 +120,10 @@ public final class TableMappers {
 
     private static DataAccessException translate(Table table, PersistenceException e) {
         return e.getCause() instanceof SQLException cause
-                ? SqlErrors.translate(table.database().name(), cause)
+                ? SqlErrors.translate(
+                        table.database().name(),
+                        cause,
+                        "A mapper on " + table.name() + ", which its SQL should call ${table}")
                 : new InvalidDataAccessApiUsageException(
                         "A mapper failed on " + table.name() + ": " + e.getMessage(), e);
     }

@@ -72,6 +72,13 @@ public final class Transactions {
         return join();
     }
 
+    /** Joins a transaction as it begins, so as to know when it has committed even if it used no repository until then. */
+    public void noteBegin() {
+        if (isActive()) {
+            join();
+        }
+    }
+
     private static boolean isActive() {
         return TransactionSynchronizationManager.isActualTransactionActive()
                 && TransactionSynchronizationManager.isSynchronizationActive();

@@ -8,6 +8,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import org.springframework.dao.QueryTimeoutException;
 import org.springframework.dao.TransientDataAccessResourceException;
 
@@ -46,6 +47,19 @@ public final class Waits {
             return future.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+    }
+
+    /** Takes a lock whose holder may be stuck on a server, so that those behind it do not each wait their turn to fail. */
+    public static void lock(ReentrantLock lock, Duration limit, String what) {
+        try {
+            if (!lock.tryLock() && !lock.tryLock(limit.toNanos(), TimeUnit.NANOSECONDS)) {
+                throw new QueryTimeoutException(
+                        "Another thread has been " + what + " for " + limit.toSeconds() + " s. Try again later.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TransientDataAccessResourceException("Interrupted while another thread was " + what, e);
         }
     }
 }

@@ -18,10 +18,12 @@ class ArchitectureTest {
             List.of("routing"),
             List.of("sql", "redis"),
             List.of("catalog"),
-            List.of("cache", "hbase"),
+            List.of("cache", "hbase", "binlog"),
             List.of("index", "counter", "membership", "stream"),
             List.of("entity"),
             List.of("databus"),
+            List.of("listener"),
+            List.of("flow"),
             List.of("ops"),
             List.of("engine"));
 

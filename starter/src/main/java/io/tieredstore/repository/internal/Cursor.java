@@ -4,7 +4,6 @@ import io.tieredstore.index.IndexQuery;
 import io.tieredstore.model.Attribute;
 import io.tieredstore.model.Keys;
 import java.util.Map;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.domain.KeysetScrollPosition;
@@ -27,7 +26,9 @@ record Cursor(@Nullable Object id, boolean backward) {
                         && keyset.getKeys().size() == 1
                 ? keyset.getKeys().get(id.name())
                 : null;
-        Object key = given == null ? null : parse(given.toString(), id);
+        Object key = given == null
+                ? null
+                : Keys.parse(given.toString(), id.column().storage()).orElse(null);
         if (key == null) {
             throw new InvalidDataAccessApiUsageException(
                     "The cursor is malformed. Start with ScrollPosition.keyset(), and go on from a position of the"
@@ -35,18 +36,6 @@ record Cursor(@Nullable Object id, boolean backward) {
                             + id.javaType().getSimpleName() + ".");
         }
         return new Cursor(key, backward);
-    }
-
-    private static @Nullable Object parse(String text, Attribute id) {
-        try {
-            return switch (id.column().storage()) {
-                case INTEGER -> Long.valueOf(text);
-                case UUID_BYTES -> UUID.fromString(text);
-                default -> Keys.isStorable(text) ? text : null;
-            };
-        } catch (IllegalArgumentException e) {
-            return null;
-        }
     }
 
     IndexQuery applyTo(IndexQuery query) {

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -71,6 +72,9 @@ final class DerivedQuery<T> implements RepositoryQuery {
         require(
                 knownElement && !org.springframework.data.domain.Slice.class.isAssignableFrom(returned),
                 "the entity or its id: alone, or in an Optional, a List, a Stream or a Window");
+        require(
+                !idsOnly || namesIds(),
+                "entities: a method that returns the id's type gives ids, so it is named findIdsBy");
         if (returned == Window.class) {
             require(plan.isLimited(), "a List, or take a Limit");
             return this::window;
@@ -79,6 +83,14 @@ final class DerivedQuery<T> implements RepositoryQuery {
             return this::stream;
         }
         return LISTS.contains(returned) ? this::list : this::one;
+    }
+
+    // findFolloweeByFollower would otherwise return the rows' ids, as if they were followees.
+    private boolean namesIds() {
+        String entity = store.model().type().getSimpleName();
+        return method.getName()
+                .matches("[a-z]+(All|Distinct|(First|Top)\\d*)*((?i:(" + entity + ")?id|"
+                        + store.id().name() + ")s?)?By.*");
     }
 
     private void require(boolean valid, String expected) {
@@ -99,8 +111,10 @@ final class DerivedQuery<T> implements RepositoryQuery {
                 .items();
         if (found.size() > 1) {
             throw new IncorrectResultSizeDataAccessException(
-                    QueryMethods.label(method)
-                            + " returns one result, and there are more. Return a List, or use findFirstBy.",
+                    QueryMethods.label(method) + " returns one result, and there are more. "
+                            + (index.model().unique()
+                                    ? "Plain SQL, or rows older than the @Unique, share a value: change all but one."
+                                    : "Return a List, or use findFirstBy."),
                     1);
         }
         return found.isEmpty() ? null : found.get(0);
@@ -151,10 +165,13 @@ final class DerivedQuery<T> implements RepositoryQuery {
     }
 
     private long delete(Object[] arguments) {
-        // Entities rather than ids, so that a row which the index lists wrongly is not deleted.
-        Stream<Object> keys =
-                limited(index.streamEntities(plan.query(arguments)), arguments).map(index::idOf);
-        return Chunks.forEach(keys, ROWS_PER_DELETE, store::deleteKeys);
+        IndexQuery query = plan.query(arguments);
+        var deleted = new AtomicLong();
+        Chunks.forEach(
+                limited(index.streamIds(query), arguments),
+                ROWS_PER_DELETE,
+                keys -> deleted.addAndGet(store.deleteMatching(keys, index.model(), query)));
+        return deleted.get();
     }
 
     @Override

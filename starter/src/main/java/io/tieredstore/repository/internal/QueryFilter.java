@@ -9,7 +9,10 @@ import io.tieredstore.model.Attribute;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.Storage;
 import java.lang.reflect.Method;
+import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
@@ -19,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.repository.query.parser.Part;
 import org.springframework.util.ClassUtils;
@@ -158,7 +162,7 @@ final class QueryFilter {
     // Many ids have the same millisecond, so a time becomes the first id on its later side.
     private Condition range(int position, Operator operator, Object bound) {
         if (timeLayout == null || !(bound instanceof Instant time)) {
-            return Condition.of(position, operator, stored(bound));
+            return plainRange(position, operator, bound);
         }
         boolean pastIt = (operator == Operator.GREATER || operator == Operator.AT_MOST) && !time.equals(Instant.MAX);
         long first = timeLayout.firstIdAt(pastIt ? time.plusNanos(1) : time);
@@ -166,6 +170,27 @@ final class QueryFilter {
                 position,
                 operator == Operator.LESS || operator == Operator.AT_MOST ? Operator.LESS : Operator.AT_LEAST,
                 first);
+    }
+
+    // A bound need not be a value that the column can hold.
+    private Condition plainRange(int position, Operator operator, Object bound) {
+        if (bound instanceof BigDecimal decimal
+                && decimal.scale() >= 0
+                && decimal.scale() <= 30
+                && decimal.precision() <= 65) {
+            return Condition.of(position, operator, decimal);
+        }
+        try {
+            return Condition.of(position, operator, stored(bound));
+        } catch (DataIntegrityViolationException e) {
+            if (!(bound instanceof Temporal time)) {
+                throw new InvalidDataAccessApiUsageException("A query has an impossible bound. " + e.getMessage(), e);
+            }
+            boolean pastTheLast =
+                    time.getLong(time instanceof Instant ? ChronoField.INSTANT_SECONDS : ChronoField.EPOCH_DAY) > 0;
+            boolean upperBound = operator == Operator.LESS || operator == Operator.AT_MOST;
+            return new Condition(position, pastTheLast == upperBound ? Operator.NOT_NULL : Operator.IN, Set.of());
+        }
     }
 
     private Object stored(Object value) {

@@ -143,12 +143,20 @@ final class QueryPlan<T> {
                 .distinct()
                 .map(a -> '"' + a.name() + '"')
                 .collect(joining(", "));
+        boolean indexed = store.indexes().stream()
+                .anyMatch(candidate ->
+                        !candidate.model().unique() && candidate.model().owner().equals(owner.get()));
         return QueryMethods.refuse(
                 method,
                 "cannot be routed: no index has all of its fields.",
-                "Annotate " + store.entity().model().type().getSimpleName() + " with @IndexContent(owner = \""
-                        + owner.get().name() + '"'
-                        + (fields.isEmpty() ? "), or the field with @Unique." : ", index = {" + fields + "})."));
+                indexed
+                        ? "Add " + fields + " to the index = {...} of @IndexContent(owner = \""
+                                + owner.get().name() + "\")."
+                        : "Annotate " + store.entity().model().type().getSimpleName() + " with @IndexContent(owner = \""
+                                + owner.get().name() + '"'
+                                + (fields.isEmpty()
+                                        ? "), or the field with @Unique."
+                                        : ", index = {" + fields + "})."));
     }
 
     PartTree tree() {

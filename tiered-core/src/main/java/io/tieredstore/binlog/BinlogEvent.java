@@ -1,8 +1,9 @@
-package io.tieredstore.databus;
+package io.tieredstore.binlog;
 
 import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Table;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -13,18 +14,30 @@ import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /** What Debezium saw, as far as the library cares. */
-sealed interface BinlogEvent {
+public sealed interface BinlogEvent {
 
     /** An insert has no {@code before}, and a delete no {@code after}. */
     record Row(
             Table table,
             @Nullable RowImage before,
-            @Nullable RowImage after) implements BinlogEvent {
+            @Nullable RowImage after,
+            Instant time) implements BinlogEvent {
 
-        Stream<RowImage> images() {
+        long bytes() {
+            return (before == null ? 0 : before.bytes()) + (after == null ? 0 : after.bytes());
+        }
+
+        public boolean isHeartbeat() {
+            return table.name().equals(Capture.HEARTBEAT_TABLE);
+        }
+
+        public Stream<RowImage> images() {
             return Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after));
         }
     }
+
+    /** What came before is unknown: it was {@code lost}, or this is the first start. */
+    record Gap(boolean lost) implements BinlogEvent {}
 
     /** DDL or a TRUNCATE, which may have changed any row of the tables that it names. */
     record Ddl(Database database, String text) implements BinlogEvent {
@@ -36,7 +49,7 @@ sealed interface BinlogEvent {
         private static final Pattern WORD = Pattern.compile("\\w+");
 
         /** The families whose rows may have changed without row events. */
-        Stream<String> families() {
+        public Stream<String> families() {
             if (HARMLESS.matcher(text).matches()) {
                 return Stream.empty();
             }
@@ -62,7 +75,8 @@ sealed interface BinlogEvent {
                     : new Row(
                             new Table(database, table),
                             RowImage.of(value.getStruct("before")),
-                            RowImage.of(value.getStruct("after")));
+                            RowImage.of(value.getStruct("after")),
+                            Instant.ofEpochMilli(source.getInt64("ts_ms")));
         });
     }
 }

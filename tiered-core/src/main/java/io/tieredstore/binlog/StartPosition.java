@@ -1,4 +1,4 @@
-package io.tieredstore.databus;
+package io.tieredstore.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -27,7 +27,7 @@ public final class StartPosition extends MemoryOffsetBackingStore {
     public void configure(WorkerConfig config) {
         Position position =
                 Position.parse(String.valueOf(config.originals().get(PROPERTY))).orElseThrow();
-        offset = JsonMapper.shared().writeValueAsString(Map.of("file", position.file(), "pos", position.offset()));
+        offset = JsonMapper.shared().writeValueAsString(position.toOffset());
     }
 
     @Override

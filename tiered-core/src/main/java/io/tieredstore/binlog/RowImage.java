@@ -1,4 +1,4 @@
-package io.tieredstore.databus;
+package io.tieredstore.binlog;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,15 +17,14 @@ import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
 /** A row before or after a change, read as the same stored values that a query gives. */
-record RowImage(Struct struct) {
+public record RowImage(Struct struct) {
 
     static @Nullable RowImage of(@Nullable Struct struct) {
         return struct == null ? null : new RowImage(struct);
     }
 
     /** Null also if the table did not have the column yet. */
-    @Nullable
-    Object get(ColumnDefinition column) {
+    public @Nullable Object get(ColumnDefinition column) {
         Object value = struct.schema().field(column.name()) == null ? null : struct.getWithoutDefault(column.name());
         if (value == null) {
             return null;
@@ -44,10 +43,23 @@ record RowImage(Struct struct) {
     }
 
     /** One value or, for several columns, a list of them. */
-    Object key(List<ColumnDefinition> columns) {
+    public Object key(List<ColumnDefinition> columns) {
         return columns.size() == 1
                 ? requireNonNull(get(columns.get(0)))
                 : columns.stream().map(this::get).toList();
+    }
+
+    /** About how much heap its values take. */
+    long bytes() {
+        long bytes = 0;
+        for (var field : struct.schema().fields()) {
+            Object value = struct.get(field);
+            bytes += 32
+                    + (value instanceof String text
+                            ? 2L * text.length()
+                            : value instanceof ByteBuffer buffer ? buffer.remaining() : 0);
+        }
+        return bytes;
     }
 
     private static byte[] bytes(Object value) {

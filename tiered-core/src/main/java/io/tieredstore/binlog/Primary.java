@@ -1,23 +1,23 @@
-package io.tieredstore.databus;
+package io.tieredstore.binlog;
 
 import static java.util.stream.Collectors.groupingBy;
 
 import io.tieredstore.sql.Database;
-import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.RowReader;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Hashes;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** One MySQL server, and the configured databases on it, sorted by name. */
-record Primary(List<Database> databases) {
+/** One MySQL server, and some configured databases on it, sorted by name. */
+public record Primary(List<Database> databases) {
 
-    static List<Primary> of(Databases databases) {
-        return databases.all().stream()
+    public static List<Primary> of(Collection<Database> databases) {
+        return databases.stream()
                 .sorted(Comparator.comparing(Database::name))
                 .collect(groupingBy(database -> database.location().server(), LinkedHashMap::new, Collectors.toList()))
                 .values()
@@ -27,7 +27,7 @@ record Primary(List<Database> databases) {
     }
 
     /** The database through which the server is reached, and after which it is named. */
-    Database first() {
+    public Database first() {
         return databases.get(0);
     }
 
@@ -54,7 +54,7 @@ record Primary(List<Database> databases) {
     /** Where the binlog ends now. */
     Position currentPosition() {
         String identity = identity();
-        return status(row -> new Position(identity, row.getString(1), row.getLong(2)));
+        return status(row -> new Position(identity, row.getLong(2), 0, 0, row.getString(1)));
     }
 
     <R> R status(RowReader<R> reader) {
@@ -65,13 +65,6 @@ record Primary(List<Database> databases) {
         } catch (org.springframework.jdbc.BadSqlGrammarException beforeMySql82) {
             return first().control().query(Sql.of("SHOW MASTER STATUS"), reader).get(0);
         }
-    }
-
-    /** Whether anyone reads the binlog with this account. */
-    boolean isFollowed() {
-        Sql readers = Sql.of("SELECT 1 FROM information_schema.processlist"
-                + " WHERE command LIKE 'Binlog Dump%' AND LOCATE(CONCAT(user, '@'), USER()) = 1");
-        return !first().control().query(readers, row -> true).isEmpty();
     }
 
     /** Whether the server can still be read from this position. */

@@ -1,4 +1,4 @@
-package io.tieredstore.databus;
+package io.tieredstore.binlog;
 
 import static java.util.stream.Collectors.joining;
 
@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import org.springframework.util.StringUtils;
 
 /** The server settings and grants without which changes would go unseen. */
-final class BinlogRequirements {
+public final class BinlogRequirements {
 
     private static final String OR_WITHOUT = " To run without the Databus, set tiered.databus.enabled=false.";
 
@@ -27,13 +27,13 @@ final class BinlogRequirements {
 
     private BinlogRequirements() {}
 
-    static void checkAll(Primary primary) {
+    public static void checkAll(Primary primary) {
         checkSettings(primary);
         checkGrants(primary.first());
         checkFilters(primary);
     }
 
-    static void checkSettings(Primary primary) {
+    public static void checkSettings(Primary primary) {
         var actual = new HashMap<String, String>();
         Sql show = Sql.of("SHOW GLOBAL VARIABLES WHERE Variable_name IN ")
                 .tuple(SETTINGS.stream().map(Map.Entry::getKey).toList());

@@ -1,10 +1,9 @@
-package io.tieredstore.databus;
+package io.tieredstore.binlog;
 
 import static java.util.stream.Collectors.joining;
 
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
-import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.DatabaseSettings;
 import java.util.List;
@@ -18,15 +17,10 @@ import java.util.regex.Pattern;
 /** The properties that make Debezium stream one server from a position, without a snapshot or a lock. */
 final class DebeziumSettings {
 
-    /** The application's own tables are not decoded. */
-    private static final Pattern CAPTURED = Pattern.compile(TableName.REGEX + "|" + Heartbeats.TABLE);
-
     private DebeziumSettings() {}
 
-    static Properties of(Primary primary, Position from) {
+    static Properties of(String name, Primary primary, Capture capture, Position from, TableShapes shapes) {
         var properties = new Properties();
-        String name = "tiered-" + primary.first().name() + "-"
-                + Long.toHexString(ThreadLocalRandom.current().nextLong());
         properties.put("name", name);
         properties.put("topic.prefix", name);
         connection(properties, primary.first());
@@ -38,15 +32,15 @@ final class DebeziumSettings {
                 .map(d -> Pattern.quote(d.location().schema()))
                 .toList();
         properties.put("database.include.list", String.join(",", schemas));
-        String tables = "[a-z][a-z0-9_]*_\\d\\d\\d\\d+|" + Heartbeats.TABLE;
+        String tables = capture.tables();
         properties.put(
                 "table.include.list",
                 schemas.stream().map(schema -> schema + "\\.(" + tables + ")").collect(joining(",")));
 
         properties.put("offset.storage", StartPosition.class.getName());
         properties.put(StartPosition.PROPERTY, from.toString());
-        properties.put("schema.history.internal", CurrentSchema.class.getName());
-        properties.put(CurrentSchema.PROPERTY, CurrentSchema.describe(primary, CAPTURED));
+        properties.put("schema.history.internal", StartSchema.class.getName());
+        properties.put(StartSchema.PROPERTY, shapes.toJson());
         properties.put("schema.history.internal.store.only.captured.databases.ddl", "true");
         properties.put("schema.history.internal.skip.unparseable.ddl", "true");
         properties.put("snapshot.mode", "no_data");
@@ -58,12 +52,14 @@ final class DebeziumSettings {
         properties.put("enable.time.adjuster", "false");
         properties.put("event.converting.failure.handling.mode", "fail");
         properties.put("extended.headers.enabled", "false");
-        properties.put("poll.interval.ms", "10");
-        properties.put("max.batch.size", "2048");
-        properties.put("max.queue.size", "4096");
+        properties.put("queue.provider.type", RecordHandover.NAME);
+        // Records do not wait for this. It is how soon a failure is noticed.
+        properties.put("poll.interval.ms", "250");
+        // Shows that the engine is alive while it reads past other tables.
+        properties.put("heartbeat.interval.ms", "1000");
         properties.put("record.processing.threads", "1");
 
-        // The leader restarts the engine itself, sooner and after checking the position.
+        // The follower restarts the engine itself, sooner and after checking the position.
         properties.put("errors.max.retries", "0");
         properties.put("connect.keep.alive", "false");
         properties.put("connect.timeout.ms", "5000");

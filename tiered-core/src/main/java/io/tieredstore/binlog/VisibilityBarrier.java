@@ -1,5 +1,6 @@
-package io.tieredstore.databus;
+package io.tieredstore.binlog;
 
+import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.FamilySql;
@@ -7,9 +8,12 @@ import io.tieredstore.sql.Pool;
 import io.tieredstore.sql.SqlErrors;
 import io.tieredstore.sql.Table;
 import io.tieredstore.support.Chunks;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
 
@@ -17,14 +21,25 @@ import org.springframework.dao.DataAccessException;
  * Waits until changed rows can be read. MySQL ships a binlog event before its commit is visible, so a reader that
  * followed the invalidation at once could cache the old row again. A locking read waits for the commit.
  */
-final class VisibilityBarrier {
+public final class VisibilityBarrier {
 
     private static final int ROWS_PER_WAIT = 200;
 
     private VisibilityBarrier() {}
 
     /** Throws {@link CannotAcquireLockException} if a row stays locked for a second. */
-    static void await(Database database, TableFamily family, Map<Table, Set<Object>> keys) {
+    public static void await(TableFamily family, List<BinlogEvent.Row> changes) {
+        List<ColumnDefinition> key = family.keyColumns();
+        var rows = new HashMap<Database, Map<Table, Set<Object>>>();
+        for (BinlogEvent.Row change : changes) {
+            Set<Object> inTable = rows.computeIfAbsent(change.table().database(), d -> new TreeMap<>())
+                    .computeIfAbsent(change.table(), t -> new HashSet<>());
+            change.images().forEach(image -> inTable.add(image.key(key)));
+        }
+        rows.forEach((database, keys) -> await(database, family, keys));
+    }
+
+    private static void await(Database database, TableFamily family, Map<Table, Set<Object>> keys) {
         var sql = new FamilySql(family.primaryKey(), family.keyColumns());
         try {
             // Never waits, because waiting while holding other locks could deadlock with the application.

@@ -1,0 +1,58 @@
+package io.tieredstore.binlog;
+
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.support.Hashes;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a follower's position and shapes into a short text and back. The shapes change seldom and are large, so they are
+ * kept in the catalog's settings under their hash.
+ */
+final class Checkpoints {
+
+    /** Everything before the position has been handled. The shapes are null if they have been lost. */
+    record Checkpoint(Position position, @Nullable TableShapes shapes) {}
+
+    private static final int SHAPES_KEPT = 3;
+
+    private final Catalog catalog;
+    private final String prefix;
+    private final Deque<String> stored = new ArrayDeque<>();
+    private @Nullable TableShapes lastShapes;
+
+    Checkpoints(Catalog catalog, String follower) {
+        this.catalog = catalog;
+        this.prefix = "shapes:" + Long.toHexString(Hashes.of(follower)) + ":";
+    }
+
+    Optional<Checkpoint> read(String text) {
+        String[] parts = text.split(" ", 2);
+        return Position.parse(parts[parts.length - 1]).map(position -> {
+            lastShapes = catalog.setting(prefix + parts[0])
+                    .map(TableShapes::fromJson)
+                    .orElse(null);
+            stored.add(parts[0]);
+            return new Checkpoint(position, lastShapes);
+        });
+    }
+
+    String write(Checkpoint checkpoint) {
+        TableShapes shapes = checkpoint.shapes();
+        if (shapes != null && !shapes.equals(lastShapes)) {
+            String json = shapes.toJson();
+            String hash = Long.toHexString(Hashes.of(json));
+            catalog.putSetting(prefix + hash, json);
+            lastShapes = shapes;
+            stored.remove(hash);
+            stored.add(hash);
+            // The one before stays, in case this checkpoint is never stored.
+            while (stored.size() > SHAPES_KEPT) {
+                catalog.removeSetting(prefix + stored.remove());
+            }
+        }
+        return stored.peekLast() + " " + checkpoint.position();
+    }
+}

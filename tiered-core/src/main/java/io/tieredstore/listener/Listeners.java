@@ -1,0 +1,29 @@
+package io.tieredstore.listener;
+
+import java.util.List;
+import java.util.Set;
+
+/** Looks at and steers listeners and flows, by name. It works on any instance, whichever one is delivering. */
+public interface Listeners {
+
+    /**
+     * A listener as the catalog last heard of it, about a second ago.
+     *
+     * @param running whether some instance is delivering to it
+     * @param backfilling whether a backfill is asked for or under way, which has finished {@code tablesDone} of {@code tables}
+     */
+    record Status(boolean running, long parked, boolean backfilling, int tablesDone, int tables) {}
+
+    Set<String> names();
+
+    Status status(String name);
+
+    /** Its oldest parked changes, at most 1000. */
+    List<ParkedChange> parked(String name, int limit);
+
+    /** Has each parked change delivered again, in the background. One that fails again stays parked. */
+    void replay(String name);
+
+    /** Has all existing rows delivered, in the background. */
+    void backfill(String name);
+}

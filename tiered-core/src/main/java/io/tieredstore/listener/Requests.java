@@ -1,0 +1,31 @@
+package io.tieredstore.listener;
+
+import io.tieredstore.catalog.Catalog;
+import java.util.Locale;
+import java.util.UUID;
+
+/** Asks, through the catalog, whichever instance has a listener to do something. Each request replaces the one before. */
+record Requests(Catalog catalog, String listener) {
+
+    enum Kind {
+        BACKFILL,
+        REPLAY
+    }
+
+    void make(Kind kind) {
+        catalog.putSetting(setting(kind), UUID.randomUUID().toString());
+    }
+
+    void makeOnce(Kind kind) {
+        catalog.settingOrPut(setting(kind), "first");
+    }
+
+    /** Differs from every earlier request's. Empty if none was ever made. */
+    String latest(Kind kind) {
+        return catalog.setting(setting(kind)).orElse("");
+    }
+
+    private String setting(Kind kind) {
+        return kind.name().toLowerCase(Locale.ROOT) + ":" + listener;
+    }
+}

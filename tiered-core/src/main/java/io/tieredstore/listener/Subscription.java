@@ -1,0 +1,158 @@
+package io.tieredstore.listener;
+
+import io.tieredstore.binlog.BinlogEvent;
+import io.tieredstore.binlog.BinlogFollower;
+import io.tieredstore.binlog.Capture;
+import io.tieredstore.binlog.Primary;
+import io.tieredstore.binlog.VisibilityBarrier;
+import io.tieredstore.cache.Nonce;
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.Election;
+import io.tieredstore.databus.Heartbeats;
+import io.tieredstore.model.TableFamily;
+import io.tieredstore.sql.Database;
+import io.tieredstore.support.Chore;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * One instance's time with one listener. It has an engine of its own on each of the entity's servers, so a slow listener
+ * holds up only itself, with no more in memory than the engines' queues.
+ */
+final class Subscription<T> implements Election.Term {
+
+    /** The lease's state, format 1. */
+    record State(int format, long term, Map<String, String> checkpoints, Backfill.Progress backfill, String replayed) {
+
+        static State parse(String text) {
+            return text.isEmpty()
+                    ? new State(1, 0, Map.of(), Backfill.Progress.NONE, "")
+                    : JsonMapper.shared().readValue(text, State.class);
+        }
+    }
+
+    private static final Duration PACE = Duration.ofMillis(25);
+
+    private final Listener<T> listener;
+    private final Requests requests;
+    private final long term;
+    private final Delivery<T> delivery;
+    private final Backfill backfill;
+    private final Map<String, BinlogFollower> followers = new TreeMap<>();
+    private final List<Chore> chores = new ArrayList<>();
+    private volatile String replayed;
+
+    Subscription(Listener<T> listener, Catalog catalog, String stored, BooleanSupplier holdsLease) {
+        State state = State.parse(stored);
+        this.listener = listener;
+        this.requests = new Requests(catalog, listener.name());
+        this.term = state.term() + 1;
+        this.delivery = new Delivery<>(listener, new Parking(catalog, listener), term, holdsLease);
+        this.backfill = new Backfill(listener, catalog, delivery, state.backfill());
+        this.replayed = state.replayed();
+        String entity = listener.entity().name();
+        List<Database> databases = catalog.tables(entity).databases().stream()
+                .distinct()
+                .map(name -> catalog.databases().get(name, entity))
+                .toList();
+        for (Primary primary : Primary.of(databases)) {
+            String name = primary.first().name();
+            var follower = new BinlogFollower(
+                    "Listener '" + listener.name() + "'",
+                    primary,
+                    new Capture(entity, PACE),
+                    catalog,
+                    state.checkpoints().getOrDefault(name, ""),
+                    this::handle);
+            if (stored.isEmpty()) {
+                follower.startHereIfNew();
+            }
+            followers.put(name, follower);
+        }
+    }
+
+    private boolean handle(List<BinlogEvent> events) {
+        TableFamily family = listener.entity().family();
+        var changes = new ArrayList<RawChange>();
+        var rows = new ArrayList<BinlogEvent.Row>();
+        var nonces = new ArrayList<Nonce>();
+        for (BinlogEvent event : events) {
+            if (event instanceof BinlogEvent.Row row && row.isHeartbeat()) {
+                Heartbeats.read(row).ifPresent(nonces::add);
+            } else if (event instanceof BinlogEvent.Row row) {
+                rows.add(row);
+                changes.add(RawChange.of(row, family));
+            } else if (event instanceof BinlogEvent.Gap
+                    || ((BinlogEvent.Ddl) event).families().anyMatch(family.name()::equals)) {
+                changes.add(RawChange.gap());
+            }
+        }
+        VisibilityBarrier.await(family, rows);
+        synchronized (delivery) {
+            backfill.noteChanges(changes);
+            delivery.deliver(changes);
+        }
+        if (listener.backfill() && changes.size() > rows.size()) {
+            requests.make(Requests.Kind.BACKFILL);
+        }
+        nonces.forEach(backfill::noteNonce);
+        return true;
+    }
+
+    @Override
+    public void tick() {
+        if (chores.isEmpty()) {
+            chores.add(Chore.every(Duration.ofSeconds(1), "backfill-" + listener.name(), this::backfillIfAsked));
+            chores.add(Chore.every(Duration.ofSeconds(1), "replay-" + listener.name(), this::replayIfAsked));
+        }
+        // One server being down must not keep the others' engines from starting.
+        RuntimeException failure = null;
+        for (BinlogFollower follower : followers.values()) {
+            try {
+                follower.tick();
+            } catch (RuntimeException e) {
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void backfillIfAsked() {
+        synchronized (delivery) {
+            listener.sink().checkIntact(() -> requests.make(Requests.Kind.BACKFILL));
+        }
+        backfill.runFor(requests.latest(Requests.Kind.BACKFILL));
+    }
+
+    private void replayIfAsked() {
+        String request = requests.latest(Requests.Kind.REPLAY);
+        if (!request.equals(replayed)) {
+            delivery.replay();
+            replayed = request;
+        }
+    }
+
+    @Override
+    public String state() {
+        var checkpoints = new TreeMap<String, String>();
+        followers.forEach((name, follower) -> checkpoints.put(name, follower.checkpoint()));
+        return JsonMapper.shared().writeValueAsString(new State(1, term, checkpoints, backfill.progress(), replayed));
+    }
+
+    @Override
+    public void close() {
+        delivery.stop();
+        chores.forEach(Chore::close);
+        followers.values().forEach(BinlogFollower::close);
+        if (listener.backfill() && delivery.overran()) {
+            requests.make(Requests.Kind.BACKFILL);
+        }
+    }
+}
