@@ -185,13 +185,13 @@ class CountersTest {
         TcpProxy.Count trips = proxy.count("EVAL");
 
         List<Long> values =
-                behindOneInFlight(40, i -> i < 35 ? stats.incrementLikes(id) : stats.incrementFollowers(id, -1));
+                behindOneInFlight(16, i -> i < 11 ? stats.incrementLikes(id) : stats.incrementFollowers(id, -1));
 
         assertThat(trips.get()).isEqualTo(2);
-        assertThat(values.subList(0, 35))
+        assertThat(values.subList(0, 11))
                 .containsExactlyInAnyOrderElementsOf(
-                        LongStream.rangeClosed(1, 35).boxed().toList());
-        assertThat(values.subList(35, 40)).containsExactlyInAnyOrder(2L, 1L, 0L, 0L, 0L);
+                        LongStream.rangeClosed(1, 11).boxed().toList());
+        assertThat(values.subList(11, 16)).containsExactlyInAnyOrder(2L, 1L, 0L, 0L, 0L);
     }
 
     @Test

@@ -10,7 +10,6 @@ import io.tieredstore.support.ByteReader;
 import io.tieredstore.support.ByteWriter;
 import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Combiner;
-import io.tieredstore.support.Combiner.Call;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -34,7 +33,8 @@ final class CounterLane {
     private final RecentCounts recent;
     private final byte[] sender = Script.argument(UUID.randomUUID());
     private final AtomicLong batches = new AtomicLong();
-    private final Combiner<List<Operation>, Boolean> combiner = new Combiner<>("Redis", 1024, 100_000, this::send);
+    private final Combiner<List<Operation>, Boolean> combiner =
+            Combiner.overlapping("Redis", 1024, 100_000, this::send);
 
     CounterLane(DurableRedis redis, CounterFormat format, RecentCounts recent) {
         this.redis = redis;
@@ -72,11 +72,10 @@ final class CounterLane {
         return reached;
     }
 
-    private CompletionStage<?> send(List<Call<List<Operation>, Boolean>> calls) {
-        var operations = new ArrayList<Operation>(calls.size());
-        calls.forEach(call -> operations.addAll(call.request()));
-        return redis.inShares(Step.merge(operations), step -> format.partitionOf(step.key()), this::run)
-                .thenRun(() -> calls.forEach(call -> call.complete(true)));
+    private CompletionStage<?> send(List<List<Operation>> requests) {
+        var operations = new ArrayList<Operation>(requests.size());
+        requests.forEach(operations::addAll);
+        return redis.inShares(Step.merge(operations), step -> format.partitionOf(step.key()), this::run);
     }
 
     private CompletableFuture<?> run(List<Step> steps) {

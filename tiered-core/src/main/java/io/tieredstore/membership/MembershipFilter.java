@@ -6,7 +6,6 @@ import io.tieredstore.redis.Script;
 import io.tieredstore.redis.ScriptFailure;
 import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Combiner;
-import io.tieredstore.support.Combiner.Call;
 import io.tieredstore.support.Meters;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -59,7 +58,8 @@ public final class MembershipFilter<T> {
         private final byte[] generations = Script.argument(layout.generations());
         private final byte[] generationMillis = Script.argument(layout.generationMillis());
         private final LongAdder count = new LongAdder();
-        private final Combiner<List<Probe>, Boolean> combiner = new Combiner<>("Redis", 1024, 100_000, this::send);
+        private final Combiner<List<Probe>, Boolean> combiner =
+                Combiner.overlapping("Redis", 1024, 100_000, this::send);
 
         Lane(boolean writes, Meters meters) {
             String name = writes ? "add" : "test";
@@ -95,11 +95,10 @@ public final class MembershipFilter<T> {
             }
         }
 
-        private CompletionStage<?> send(List<Call<List<Probe>, Boolean>> calls) {
-            var probes = new ArrayList<Probe>(calls.size());
-            calls.forEach(call -> probes.addAll(call.request()));
-            return redis.inShares(probes, probe -> probe.shard, this::run)
-                    .thenRun(() -> calls.forEach(call -> call.complete(true)));
+        private CompletionStage<?> send(List<List<Probe>> requests) {
+            var probes = new ArrayList<Probe>(requests.size());
+            requests.forEach(probes::addAll);
+            return redis.inShares(probes, probe -> probe.shard, this::run);
         }
 
         private CompletableFuture<?> run(List<Probe> probes) {

@@ -5,6 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.TransientDataAccessResourceException;
 
 /**
@@ -34,14 +36,40 @@ public final class Combiner<Q, R> {
         }
     }
 
+    // Below this, a second round trip costs more than the overlap gains.
+    private static final int LEAST_HALF = 16;
+
     private final String name;
     private final int maxBatch;
     private final int maxWaiting;
     private final Sender<Q, R> sender;
     private final ArrayDeque<Call<Q, R>> waiting = new ArrayDeque<>();
+
+    // If the combiner overlaps, what every call gets once its batch has ended.
+    private final @Nullable R commonAnswer;
+
     private boolean inFlight;
 
     public Combiner(String name, int maxBatch, int maxWaiting, Sender<Q, R> sender) {
+        this(name, maxBatch, maxWaiting, sender, null);
+    }
+
+    /**
+     * For requests that keep the server busy, and that carry their own answers. The callers take turns in two halves:
+     * the server works on one while the other is woken.
+     */
+    public static <Q> Combiner<Q, Boolean> overlapping(
+            String name, int maxBatch, int maxWaiting, Function<List<Q>, CompletionStage<?>> sender) {
+        return new Combiner<Q, Boolean>(
+                name,
+                maxBatch,
+                maxWaiting,
+                batch -> sender.apply(batch.stream().map(Call::request).toList()),
+                true);
+    }
+
+    private Combiner(String name, int maxBatch, int maxWaiting, Sender<Q, R> sender, @Nullable R commonAnswer) {
+        this.commonAnswer = commonAnswer;
         this.name = name;
         this.maxBatch = maxBatch;
         this.maxWaiting = maxWaiting;
@@ -67,11 +95,24 @@ public final class Combiner<Q, R> {
 
     // Loops over batches that end at once, such as while disconnected, so that the stack does not grow.
     private void sendFrom(List<Call<Q, R>> first) {
-        for (var batch = first; !batch.isEmpty(); batch = next()) {
+        for (var batch = first; !batch.isEmpty(); batch = next(batch)) {
             CompletableFuture<?> settled = send(batch);
             if (!settled.isDone()) {
-                var unused = settled.thenRun(() -> sendFrom(next()));
+                List<Call<Q, R>> sent = batch;
+                var unused = settled.thenRun(() -> {
+                    sendFrom(next(sent));
+                    wake(sent);
+                });
                 return;
+            }
+            wake(batch);
+        }
+    }
+
+    private void wake(List<Call<Q, R>> batch) {
+        if (commonAnswer != null) {
+            for (Call<Q, R> call : batch) {
+                call.complete(commonAnswer);
             }
         }
     }
@@ -85,7 +126,7 @@ public final class Combiner<Q, R> {
         }
         return sent.handle((result, failure) -> {
             for (Call<Q, R> call : batch) {
-                if (!call.isDone()) {
+                if (!call.isDone() && (failure != null || commonAnswer == null)) {
                     call.completeExceptionally(
                             failure != null ? failure : new IllegalStateException(name + " left a call unanswered"));
                 }
@@ -94,9 +135,12 @@ public final class Combiner<Q, R> {
         });
     }
 
-    private List<Call<Q, R>> next() {
+    private List<Call<Q, R>> next(List<Call<Q, R>> finished) {
         synchronized (waiting) {
             int size = Math.min(waiting.size(), maxBatch);
+            if (commonAnswer != null) {
+                size = Math.min(size, Math.max(LEAST_HALF, (waiting.size() + finished.size() + 1) / 2));
+            }
             inFlight = size > 0;
             var batch = new ArrayList<Call<Q, R>>(size);
             while (batch.size() < size) {

@@ -52,6 +52,26 @@ class CombinerTest {
     }
 
     @Test
+    void overlapping_sendsHalfOfTheCallers_beforeItWakesTheLastBatch() {
+        var calls = new ArrayList<CompletableFuture<Boolean>>();
+        var sizes = new ArrayList<Integer>();
+        var wokenAtSend = new ArrayList<Long>();
+        Combiner<Integer, Boolean> overlapping = Combiner.overlapping("the server", 100, 100, requests -> {
+            sizes.add(requests.size());
+            wokenAtSend.add(calls.stream().filter(CompletableFuture::isDone).count());
+            replies.add(new CompletableFuture<>());
+            return replies.get(replies.size() - 1);
+        });
+        IntStream.range(0, 64).forEach(i -> calls.add(overlapping.submit(i)));
+
+        IntStream.range(0, 3).forEach(i -> replies.get(i).complete(true));
+
+        assertThat(sizes).containsExactly(1, 32, 31);
+        assertThat(wokenAtSend).containsExactly(0L, 0L, 1L);
+        assertThat(calls).allMatch(call -> call.getNow(false));
+    }
+
+    @Test
     void submit_queueFull_isRefusedAtOnce() {
         CompletableFuture<Integer> last = submit(7).get(6);
 
