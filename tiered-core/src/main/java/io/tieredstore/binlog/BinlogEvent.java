@@ -32,7 +32,9 @@ public sealed interface BinlogEvent {
         }
 
         public Stream<RowImage> images() {
-            return Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after));
+            return before == null || after == null
+                    ? Stream.ofNullable(before == null ? after : before)
+                    : Stream.of(before, after);
         }
     }
 

@@ -42,11 +42,15 @@ public record RowImage(Struct struct) {
         };
     }
 
+    public @Nullable Object[] values(List<ColumnDefinition> columns) {
+        var values = new Object[columns.size()];
+        Arrays.setAll(values, i -> get(columns.get(i)));
+        return values;
+    }
+
     /** One value or, for several columns, a list of them. */
     public Object key(List<ColumnDefinition> columns) {
-        return columns.size() == 1
-                ? requireNonNull(get(columns.get(0)))
-                : columns.stream().map(this::get).toList();
+        return columns.size() == 1 ? requireNonNull(get(columns.get(0))) : Arrays.asList(values(columns));
     }
 
     /** About how much heap its values take. */

@@ -9,16 +9,12 @@ import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.index.IndexRow;
 import io.tieredstore.index.Reconciler;
-import io.tieredstore.model.ColumnDefinition;
-import io.tieredstore.model.IndexModel;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.CannotAcquireLockException;
 
@@ -61,17 +57,11 @@ final class IndexFollower {
      * @param mayWait whether changes that do not add up may wait for the next batch, which may have their other half
      */
     void follow(List<BinlogEvent.Row> contentChanges, List<BinlogEvent.Row> indexChanges, boolean mayWait) {
-        ColumnDefinition id = stored.family().columns().get(IndexModel.ID);
-        BiConsumer<List<BinlogEvent.Row>, Step> replay = (changes, step) -> changes.forEach(change -> change.images()
-                .map(image -> requireNonNull(image.get(id)))
-                .distinct()
-                .forEach(key -> step.apply(
-                        histories.computeIfAbsent(key, k -> new History()),
-                        project(change.before(), key),
-                        project(change.after(), key))));
-        replay.accept(contentChanges, History::contentChanged);
-        replay.accept(indexChanges, History::indexChanged);
-        histories.values().removeIf(History::addsUp);
+
+        var touched = new HashSet<Object>();
+        replay(contentChanges, History::contentChanged, touched);
+        replay(indexChanges, History::indexChanged, touched);
+        touched.forEach(key -> histories.computeIfPresent(key, (k, history) -> history.addsUp() ? null : history));
         if (mayWait && histories.size() < MAX_UNEXPLAINED) {
             return;
         }
@@ -93,11 +83,21 @@ final class IndexFollower {
         waiting.computeIfAbsent(id, k -> new HashSet<>()).addAll(history.owners);
     }
 
-    private @Nullable IndexRow project(@Nullable RowImage image, Object id) {
-        IndexRow row = image == null
-                ? null
-                : IndexRow.of(stored.family().columns().stream().map(image::get).toArray());
-        return row != null && row.id().equals(id) ? row : null;
+    // A change never has two ids: Debezium turns an update of the primary key into a delete and an insert.
+    private void replay(List<BinlogEvent.Row> changes, Step step, Set<Object> touched) {
+        for (BinlogEvent.Row change : changes) {
+            IndexRow before = project(change.before());
+            IndexRow after = project(change.after());
+            IndexRow either = before != null ? before : after;
+            if (either != null) {
+                touched.add(either.id());
+                step.apply(histories.computeIfAbsent(either.id(), id -> new History()), before, after);
+            }
+        }
+    }
+
+    private @Nullable IndexRow project(@Nullable RowImage image) {
+        return image == null ? null : IndexRow.of(image.values(stored.family().columns()));
     }
 
     private interface Step {
@@ -137,7 +137,12 @@ final class IndexFollower {
         }
 
         private static void note(@Nullable IndexRow before, @Nullable IndexRow after, Set<Object> into) {
-            Stream.concat(Stream.ofNullable(before), Stream.ofNullable(after)).forEach(row -> into.add(row.owner()));
+            if (before != null) {
+                into.add(before.owner());
+            }
+            if (after != null) {
+                into.add(after.owner());
+            }
         }
 
         // A change that was undone again counts too: its index row may have been written on another server.

@@ -48,8 +48,8 @@ final class RawChange {
     }
 
     static RawChange of(BinlogEvent.Row event, TableFamily family) {
-        Function<@Nullable RowImage, @Nullable Object @Nullable []> row = image ->
-                image == null ? null : family.columns().stream().map(image::get).toArray();
+        Function<@Nullable RowImage, @Nullable Object @Nullable []> row =
+                image -> image == null ? null : image.values(family.columns());
         Change.Kind kind = event.before() == null
                 ? Change.Kind.INSERT
                 : event.after() == null ? Change.Kind.DELETE : Change.Kind.UPDATE;

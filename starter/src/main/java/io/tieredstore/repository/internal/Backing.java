@@ -1,9 +1,9 @@
 package io.tieredstore.repository.internal;
 
+import io.tieredstore.entity.Store;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.projection.ProjectionFactory;
-import org.springframework.data.repository.core.RepositoryInformation;
 import org.springframework.data.repository.core.RepositoryMetadata;
 import org.springframework.data.repository.query.RepositoryQuery;
 
@@ -29,8 +29,13 @@ interface Backing {
         return null;
     }
 
-    /** The object that the application gets, given Spring Data's proxy. */
-    default <R> R expose(R proxy, Class<R> repositoryInterface, RepositoryInformation information) {
-        return proxy;
+    /** Null if this kind has no entities. */
+    default @Nullable Store<?> store() {
+        return null;
+    }
+
+    /** A derived method that needs nothing of the interceptor chain, or null. */
+    default Shortcut.@Nullable Direct direct(Method method) {
+        return null;
     }
 }

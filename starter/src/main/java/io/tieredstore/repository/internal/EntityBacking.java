@@ -6,9 +6,10 @@ import io.tieredstore.entity.Store;
 import io.tieredstore.model.Attribute;
 import io.tieredstore.support.TieredConfigurationException;
 import java.lang.reflect.Method;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.projection.ProjectionFactory;
-import org.springframework.data.repository.core.RepositoryInformation;
 import org.springframework.data.repository.core.RepositoryMetadata;
 import org.springframework.data.repository.query.RepositoryQuery;
 import org.springframework.util.ClassUtils;
@@ -17,6 +18,7 @@ import org.springframework.util.ClassUtils;
 final class EntityBacking<T> implements Backing {
 
     private final Store<T> store;
+    private final Map<Method, Shortcut.Direct> counterMethods = new HashMap<>();
 
     EntityBacking(RepositoryMetadata metadata, Store<T> store) {
         Attribute id = store.id();
@@ -42,7 +44,9 @@ final class EntityBacking<T> implements Backing {
             return new CounterImport<>(method, metadata, projections, counters);
         }
         if (CounterMethod.isOne(method)) {
-            return new CounterMethod(method, metadata, projections, store);
+            var derived = new CounterMethod(method, metadata, projections, store);
+            counterMethods.put(method, derived::execute);
+            return derived;
         }
         if (store instanceof EntityStore<T> rows) {
             return new DerivedQuery<>(method, metadata, projections, rows);
@@ -59,9 +63,12 @@ final class EntityBacking<T> implements Backing {
     }
 
     @Override
-    public <R> R expose(R proxy, Class<R> repositoryInterface, RepositoryInformation information) {
-        return store instanceof EntityStore<T> rows
-                ? ReadShortcut.inFrontOf(proxy, repositoryInterface, information, rows)
-                : proxy;
+    public Store<T> store() {
+        return store;
+    }
+
+    @Override
+    public Shortcut.@Nullable Direct direct(Method method) {
+        return counterMethods.get(method);
     }
 }

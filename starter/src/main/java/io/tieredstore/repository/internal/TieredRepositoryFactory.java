@@ -33,7 +33,7 @@ final class TieredRepositoryFactory extends RepositoryFactorySupport {
         T proxy = super.getRepository(repositoryInterface, fragments);
         RepositoryInformation information =
                 getRepositoryInformation(getRepositoryMetadata(repositoryInterface), fragments);
-        return backing(information).expose(proxy, repositoryInterface, information);
+        return Shortcut.inFrontOf(proxy, repositoryInterface, information, backing(information));
     }
 
     @Override

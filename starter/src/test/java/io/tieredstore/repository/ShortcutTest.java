@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.data.annotation.Id;
 import org.springframework.transaction.annotation.Transactional;
 
-class ReadShortcutTest {
+class ShortcutTest {
 
     @Sharded(name = "memo", shards = 1)
     record Memo(@Id Long id, String text) {}
