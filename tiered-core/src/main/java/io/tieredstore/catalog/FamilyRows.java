@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads some columns of a family's rows from MySQL: by key, or table after table. */
 public final class FamilyRows {
 
-    private static final int KEYS_PER_STATEMENT = 2000;
+    private static final int KEYS_PER_STATEMENT = 2 * FamilySql.KEYS_PER_LIST;
 
     private final FamilyTables tables;
     private final Databases databases;

@@ -21,13 +21,16 @@ final class TableDdl {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final int COMMAND_DENIED = 1142;
 
+    // Stored statistics can say "one row" long after a bulk load, and MySQL then scans the table for a list of keys.
+    private static final String FRESH_STATISTICS = " STATS_PERSISTENT=0";
+
     private TableDdl() {}
 
     static void create(Table table, TableFamily family) {
         var parts = new StringJoiner(", ", "CREATE TABLE IF NOT EXISTS " + table.quoted() + " (", ")");
         family.columns().forEach(column -> parts.add(define(column)));
         parts.add(family.primaryKey().stream().map(Sql::quote).collect(joining(", ", "PRIMARY KEY (", ")")));
-        run(table.database(), parts + table.database().tableOptions());
+        run(table.database(), parts + table.database().tableOptions() + FRESH_STATISTICS);
     }
 
     /** Does nothing if the column is there, or the table is not. */

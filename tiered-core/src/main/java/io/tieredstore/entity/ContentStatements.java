@@ -20,8 +20,6 @@ import org.springframework.dao.OptimisticLockingFailureException;
 /** The statements for one database's share of a write, and the check of their outcome. */
 final class ContentStatements {
 
-    private static final int KEYS_PER_DELETE = 1000;
-
     private final ShardedEntity<?> entity;
     private final FamilySql sql;
     private final List<Sql> statements = new ArrayList<>();
@@ -55,7 +53,7 @@ final class ContentStatements {
             String version = Sql.quote(requireNonNull(entity.version()).column().name());
             statements.add(statement.append(" AND " + version + "=").value(first.expectedVersion));
         } else if (first.kind == RowWrite.Kind.DELETE) {
-            Chunks.of(run.stream().map(write -> write.key).toList(), KEYS_PER_DELETE)
+            Chunks.of(run.stream().map(write -> write.key).toList(), FamilySql.KEYS_PER_LIST)
                     .forEach(keys -> statements.add(sql.delete(table, keys)));
         } else {
             List<@Nullable Object[]> rows = run.stream().map(write -> write.row).toList();

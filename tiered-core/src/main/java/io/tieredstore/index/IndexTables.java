@@ -12,6 +12,7 @@ import io.tieredstore.model.TableFamily;
 import io.tieredstore.routing.Periods;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Databases;
+import io.tieredstore.sql.FamilySql;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.SqlRunner;
 import io.tieredstore.sql.Table;
@@ -32,8 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** The tables of one index, and its directory: for each owner, the periods in which it has ever had a row. */
 public final class IndexTables {
 
-    private static final int ROWS_PER_DELETE = 500;
-    private static final int OWNERS_PER_STATEMENT = 2000;
+    private static final int OWNERS_PER_STATEMENT = 2 * FamilySql.KEYS_PER_LIST;
 
     private final Databases databases;
     private final List<ColumnDefinition> columns;
@@ -144,7 +144,7 @@ public final class IndexTables {
     void addChanges(Collection<IndexRow> remove, Collection<IndexRow> put, Map<Database, List<Sql>> into) {
         add(
                 tables().locate(remove.stream().<Object>map(IndexRow::key).toList()),
-                (table, keys) -> Chunks.of(keys, ROWS_PER_DELETE).stream()
+                (table, keys) -> Chunks.of(keys, FamilySql.KEYS_PER_LIST).stream()
                         .map(chunk -> rows.sql().delete(table, chunk))
                         .toList(),
                 into);

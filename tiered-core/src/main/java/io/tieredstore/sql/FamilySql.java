@@ -3,15 +3,20 @@ package io.tieredstore.sql;
 import static java.util.stream.Collectors.joining;
 
 import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.support.Chunks;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The statements for one family of tables, prepared up to the table's name and the values. */
 public final class FamilySql {
+
+    /** With many more string keys, MySQL's range optimizer runs out of memory and scans the whole table. */
+    public static final int KEYS_PER_LIST = 500;
 
     private final List<String> key;
     private final String select;
@@ -39,18 +44,36 @@ public final class FamilySql {
         return new Sql().append(select).append(table.quoted());
     }
 
-    /** One statement for the rows with these keys, each part ended by {@code locking}. */
+    /** Reads the rows with these keys, each part ended by {@code locking}. Up to {@code 2 * KEYS_PER_LIST} take one statement. */
     public Sql select(Map<Table, ? extends Collection<?>> keys, String locking) {
-        var sql = new Sql();
-        boolean parentheses = keys.size() > 1 && !locking.isEmpty();
-        keys.forEach((table, wanted) -> {
-            sql.separate(" UNION ALL ")
-                    .append(parentheses ? "(" : "")
-                    .append(select)
-                    .append(table.quoted());
-            whereKeyIn(sql, wanted).append(locking).append(parentheses ? ")" : "");
-        });
-        return sql;
+        var statements = new Sql();
+        for (Sql statement : selects(keys, locking)) {
+            statements.separate(";").append(statement);
+        }
+        return statements;
+    }
+
+    private List<Sql> selects(Map<Table, ? extends Collection<?>> keys, String locking) {
+        var statements = new ArrayList<Sql>(List.of(new Sql()));
+        boolean parentheses = !locking.isEmpty();
+        int inLast = 0;
+        for (var entry : keys.entrySet()) {
+            for (List<?> wanted : Chunks.of(List.copyOf(entry.getValue()), KEYS_PER_LIST)) {
+                if (inLast + wanted.size() > 2 * KEYS_PER_LIST) {
+                    statements.add(new Sql());
+                    inLast = 0;
+                }
+                inLast += wanted.size();
+                Sql sql = statements
+                        .get(statements.size() - 1)
+                        .separate(" UNION ALL ")
+                        .append(parentheses ? "(" : "")
+                        .append(select)
+                        .append(entry.getKey().quoted());
+                whereKeyIn(sql, wanted).append(locking).append(parentheses ? ")" : "");
+            }
+        }
+        return statements;
     }
 
     /** The next rows in key order. */
@@ -114,16 +137,21 @@ public final class FamilySql {
                     ? sql.append("=").value(keys.iterator().next())
                     : sql.append(" IN ").tuple(keys);
         }
-        String separator = " WHERE ";
-        for (Object parts : keys) {
-            for (int i = 0; i < key.size(); i++) {
-                sql.append(i == 0 ? separator : " AND ")
-                        .append(key.get(i))
-                        .append("=")
-                        .value(((List<?>) parts).get(i));
-            }
-            separator = " OR ";
+        if (keys.size() == 1) {
+            List<?> parts = (List<?>) keys.iterator().next();
+            IntStream.range(0, key.size())
+                    .forEach(i -> sql.append(i == 0 ? " WHERE " : " AND ")
+                            .append(key.get(i))
+                            .append("=")
+                            .value(parts.get(i)));
+            return sql;
         }
-        return sql;
+        sql.append(" WHERE (" + String.join(",", key) + ") IN ");
+        String separator = "(";
+        for (Object parts : keys) {
+            sql.append(separator).tuple((List<?>) parts);
+            separator = ",";
+        }
+        return sql.append(")");
     }
 }
