@@ -83,12 +83,13 @@ final class ListenerMethods {
             try {
                 target.invoke(bean, batches ? changes : changes.get(0));
             } catch (InvocationTargetException e) {
-                throw e.getCause() instanceof Exception cause ? cause : e;
+                ReflectionUtils.rethrowException(e.getTargetException());
             }
         };
         return new Listener<>(
                 annotation.name().isEmpty() ? label : annotation.name(),
                 entity,
+                entity.model()::fromRow,
                 sink,
                 batches ? CHANGES_PER_BATCH : 1,
                 annotation.attempts(),

@@ -15,6 +15,7 @@ import io.tieredstore.hbase.HBaseSettings;
 import io.tieredstore.hbase.HBaseTable;
 import io.tieredstore.hbase.RowRange;
 import io.tieredstore.id.IdLayout;
+import io.tieredstore.listener.Listeners;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.sql.DatabaseSettings;
 import io.tieredstore.sql.Databases;
@@ -23,8 +24,10 @@ import io.tieredstore.testing.RedisAdmin;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TestDatabase;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -32,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.UUID;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -49,6 +53,12 @@ class FlowTest {
     record Card(@Id String id, String text, int revision, List<Integer> sizes, Instant at) {}
 
     interface Cards extends TieredRepository<Card, String> {}
+
+    @Sharded
+    @SuppressWarnings("ArrayRecordComponent")
+    record Car(@Id Long id, DayOfWeek built, byte[] photo, BigDecimal price, boolean sold, UUID owner) {}
+
+    interface Cars extends TieredRepository<Car, Long> {}
 
     record Stats(
             @Id Long postId, @Counter long likes, @Counter long views) {}
@@ -119,6 +129,41 @@ class FlowTest {
                 assertThat(RedisAdmin.<String>on(redis, r -> r.get("card:mine")))
                         .isEqualTo("kept");
             }
+        }
+    }
+
+    @Test
+    void redisFlow_copiesBytesAndUnreadableValues_andRefillsWhenItsTargetChanges() {
+        TestDatabase database = Servers.database();
+        Instance.Builder application = flow(Instance.on(database, Cars.class), "cars", "car", "redis-hash");
+        try (Instance instance = application.start()) {
+            instance.get(Cars.class)
+                    .save(new Car(
+                            1L, DayOfWeek.MONDAY, new byte[] {0, -1}, new BigDecimal("100"), true, new UUID(0, 1)));
+            database.sql().update("UPDATE car_0000 SET built = 'CATURDAY'");
+
+            eventually()
+                    .untilAsserted(() -> assertThat(RedisAdmin.<Map<String, String>>on(
+                                    Servers.redis(), r -> r.hgetall("tiered:cars:1")))
+                            .isEqualTo(Map.of(
+                                    "id",
+                                    "1",
+                                    "built",
+                                    "CATURDAY",
+                                    "photo",
+                                    "AP8=",
+                                    "price",
+                                    "100",
+                                    "sold",
+                                    "true",
+                                    "owner",
+                                    new UUID(0, 1).toString())));
+        }
+        try (Instance instance = flow(application, "cars", "car", "redis-json").start()) {
+            eventually()
+                    .until(() -> RedisAdmin.on(Servers.redis(), r -> r.type("tiered:cars:1"))
+                            .equals("string"));
+            assertThat(instance.get(Listeners.class).status("cars").parked()).isZero();
         }
     }
 

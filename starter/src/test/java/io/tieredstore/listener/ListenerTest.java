@@ -15,6 +15,7 @@ import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
 import io.tieredstore.testing.TestDatabase;
+import io.tieredstore.testing.Threads;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -411,6 +413,48 @@ class ListenerTest {
         }
 
         eventually().until(() -> blocked.stream().noneMatch(Thread::isAlive));
+    }
+
+    @Test
+    void shutdown_duringACallThatOutlastsTheLease_keepsOthersOutUntilItEnds() {
+        Instance.Builder application = Instance.on(Servers.database(), Posts.class)
+                .withBeans(Single.class)
+                .with("logging.level.io.tieredstore.listener", "OFF");
+        var entered = new CompletableFuture<Boolean>();
+        var release = new CompletableFuture<Boolean>();
+        try (Instance first = application.start()) {
+            first.get(Single.class).action = change -> {
+                entered.complete(true);
+                release.join();
+            };
+            first.get(Posts.class).save(new Post(null, "slow"));
+            entered.join();
+            try (Instance second = application.start()) {
+                Single successor = second.get(Single.class);
+                successor.action = change -> Assert.state(!change.after().text().equals("hopeless"), "Never");
+                Listeners listeners = second.get(Listeners.class);
+                CompletableFuture<Boolean> closed = Threads.start(() -> {
+                    first.close();
+                    return true;
+                });
+                long id =
+                        second.get(Posts.class).save(new Post(null, "hopeless")).id();
+
+                eventually()
+                        .during(Duration.ofMillis(5500))
+                        .until(() -> successor.seen.isEmpty()
+                                && listeners.status("Single.on").parked() == 0);
+                release.complete(true);
+                closed.join();
+
+                eventually().until(() -> listeners.status("Single.on").parked() == 1);
+                assertThat(listeners.discard("Single.on", id)).isEqualTo(1);
+                second.get(Posts.class).save(new Post(id, "mended"));
+                eventually().until(() -> successor.lines().contains("UPDATE hopeless>mended"));
+            }
+        } finally {
+            release.complete(true);
+        }
     }
 
     static class Untyped {

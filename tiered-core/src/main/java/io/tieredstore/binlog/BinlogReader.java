@@ -46,7 +46,7 @@ final class BinlogReader implements AutoCloseable {
     private final String name;
     private final Primary primary;
     private final String engineName = "tiered-" + UUID.randomUUID();
-    private final EventQueue queue = new EventQueue();
+    private final EventQueue queue;
     private final DebeziumEngine<?> engine;
     private final Thread engineThread;
     private final Thread handlerThread;
@@ -65,6 +65,7 @@ final class BinlogReader implements AutoCloseable {
             BiConsumer<List<BinlogEvent>, Position> handler) {
         this.name = name;
         this.primary = primary;
+        this.queue = new EventQueue(capture.maxBatch());
         this.engine = DebeziumEngine.create(Connect.class)
                 .using(DebeziumSettings.of(engineName, primary, capture, from, shapes))
                 .using(BinlogReader.class.getClassLoader())

@@ -7,8 +7,9 @@ import java.time.Duration;
  *
  * @param families a regular expression, without commas, for the names of table families
  * @param pace the least time from one batch to the next, so that steady changes share their round trips
+ * @param maxBatch the most events in a batch, which is also how many can be repeated after a crash
  */
-public record Capture(String families, Duration pace) {
+public record Capture(String families, Duration pace, int maxBatch) {
 
     public static final String HEARTBEAT_TABLE = "tiered_heartbeat";
 

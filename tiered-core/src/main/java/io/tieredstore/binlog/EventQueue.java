@@ -13,13 +13,17 @@ final class EventQueue {
     /** Events, and Debezium's offset after the last. */
     record Batch(List<BinlogEvent> events, Map<String, ?> offset) {}
 
-    private static final int MAX_EVENTS = 4096;
     private static final long MAX_BYTES = 32 << 20;
 
+    private final int maxEvents;
     private List<BinlogEvent> events = new ArrayList<>();
     private Map<String, ?> offset = Map.of();
     private long bytes;
     private boolean closed;
+
+    EventQueue(int maxEvents) {
+        this.maxEvents = maxEvents;
+    }
 
     /** Waits for room. Discards the event once the queue is closed. */
     synchronized void put(BinlogEvent event, Map<String, ?> after) throws InterruptedException {
@@ -57,7 +61,7 @@ final class EventQueue {
     }
 
     private boolean isFull() {
-        return events.size() >= MAX_EVENTS || bytes >= MAX_BYTES;
+        return events.size() >= maxEvents || bytes >= MAX_BYTES;
     }
 
     synchronized void close() {

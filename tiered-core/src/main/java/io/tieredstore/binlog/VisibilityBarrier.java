@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
 
@@ -28,7 +29,7 @@ public final class VisibilityBarrier {
     private VisibilityBarrier() {}
 
     /** Throws {@link CannotAcquireLockException} if a row stays locked for a second. */
-    public static void await(TableFamily family, List<BinlogEvent.Row> changes) {
+    public static void await(TableFamily family, List<BinlogEvent.Row> changes, Function<Database, Pool> via) {
         List<ColumnDefinition> key = family.keyColumns();
         var rows = new HashMap<Database, Map<Table, Set<Object>>>();
         for (BinlogEvent.Row change : changes) {
@@ -36,29 +37,28 @@ public final class VisibilityBarrier {
                     .computeIfAbsent(change.table(), t -> new HashSet<>());
             change.images().forEach(image -> inTable.add(image.key(key)));
         }
-        rows.forEach((database, keys) -> await(database, family, keys));
+        rows.forEach((database, keys) -> await(via.apply(database), database, family, keys));
     }
 
-    private static void await(Database database, TableFamily family, Map<Table, Set<Object>> keys) {
+    private static void await(Pool pool, Database database, TableFamily family, Map<Table, Set<Object>> keys) {
         var sql = new FamilySql(family.primaryKey(), family.keyColumns());
         try {
             // Never waits, because waiting while holding other locks could deadlock with the application.
-            database.control().query(sql.select(keys, database.shareLockOrFail()), row -> true);
+            pool.query(sql.select(keys, database.shareLockOrFail()), row -> true);
         } catch (CannotAcquireLockException e) {
-            keys.forEach((table, rows) -> oneByOne(sql, table, rows));
+            keys.forEach((table, rows) -> oneByOne(pool, sql, table, rows));
         } catch (DataAccessException e) {
             if (!SqlErrors.is(e, SqlErrors.NO_SUCH_TABLE)) {
                 throw e;
             }
             // A table that is gone has no readers. Its DDL is further on in the binlog.
             if (keys.size() > 1) {
-                keys.forEach((table, rows) -> await(database, family, Map.of(table, rows)));
+                keys.forEach((table, rows) -> await(pool, database, family, Map.of(table, rows)));
             }
         }
     }
 
-    private static void oneByOne(FamilySql sql, Table table, Set<Object> keys) {
-        Pool pool = table.database().control();
+    private static void oneByOne(Pool pool, FamilySql sql, Table table, Set<Object> keys) {
         try {
             pool.query(sql.select(Map.of(table, keys), table.database().shareLockOrFail()), row -> true);
         } catch (CannotAcquireLockException e) {

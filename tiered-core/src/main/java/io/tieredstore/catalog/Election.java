@@ -21,7 +21,7 @@ public final class Election implements AutoCloseable {
         /** Called several times a second, from one thread, and only once {@link #state()} has been stored. */
         void tick();
 
-        /** What the next holder starts from. Also asked after {@link #close()}. */
+        /** What the next holder starts from. Asked from another thread than {@link #tick()}, and also after {@link #close()}. */
         String state();
 
         @Override
@@ -35,8 +35,11 @@ public final class Election implements AutoCloseable {
     private final Leases leases;
     private final String lease;
     private final BiFunction<Election, String, Term> begin;
-    private final Chore chore;
+    private final Chore renewal;
+    private final Chore work;
+    private final Object renewing = new Object();
     private volatile @Nullable Term term;
+    private volatile boolean lost;
     private volatile long renewedAt;
 
     /** {@code begin} gets the state that the last holder left, or an empty one. */
@@ -44,20 +47,28 @@ public final class Election implements AutoCloseable {
         this.leases = new Leases(catalog);
         this.lease = lease;
         this.begin = begin;
-        this.chore = Chore.every(TICK, lease, this::tick);
+        // Apart from the work, which may be stuck on a server or on a last call for longer than the lease.
+        this.renewal = Chore.every(LEASE.dividedBy(4), lease + "-lease", this::renew);
+        this.work = Chore.every(TICK, lease, this::tick);
     }
 
     public boolean isElected() {
-        return term != null;
+        return term != null && !lost;
     }
 
     /** Whether no other instance can have the lease now. */
     public boolean isSure() {
-        return term != null && System.nanoTime() - renewedAt < LEASE.toNanos();
+        return isElected() && System.nanoTime() - renewedAt < LEASE.toNanos();
     }
 
     private synchronized void tick() {
         Term current = term;
+        if (current != null && lost) {
+            LOG.info("Another instance holds {} now", lease);
+            term = null;
+            current.close();
+            return;
+        }
         if (current == null) {
             current = leases.acquire(lease, LEASE)
                     .map(state -> begin.apply(this, state))
@@ -68,37 +79,43 @@ public final class Election implements AutoCloseable {
             term = current;
             LOG.info("This instance holds {}", lease);
         }
-        try {
-            current.tick();
-        } finally {
-            if (System.nanoTime() - renewedAt >= LEASE.toNanos() / 3) {
-                renew(current);
-            }
+        current.tick();
+    }
+
+    private void renew() {
+        Term current = term;
+        if (current != null && !lost) {
+            renew(current);
         }
     }
 
     private boolean renew(Term current) {
-        long now = System.nanoTime();
-        if (leases.renew(lease, LEASE, current.state())) {
+        synchronized (renewing) {
+            long now = System.nanoTime();
+            lost = !leases.renew(lease, LEASE, current.state());
             renewedAt = now;
-            return true;
+            return !lost;
         }
-        LOG.info("Another instance holds {} now", lease);
-        term = null;
-        current.close();
-        return false;
     }
 
     /** Hands over at once, rather than when the lease expires. */
     @Override
     public void close() {
-        chore.close();
+        work.close();
         synchronized (this) {
             Term current = term;
+            try {
+                if (current != null) {
+                    current.close();
+                }
+            } finally {
+                renewal.close();
+            }
+            term = null;
             if (current != null) {
-                current.close();
-                term = null;
-                leases.release(lease, current.state());
+                synchronized (renewing) {
+                    leases.release(lease, current.state());
+                }
             }
         }
     }

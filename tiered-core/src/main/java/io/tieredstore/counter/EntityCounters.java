@@ -39,6 +39,7 @@ public final class EntityCounters<T> {
 
     private final EntityModel<T> model;
     private final Attribute id;
+    private final String keyPrefix;
     private final List<CounterField> fields;
     private final Transactions transactions;
     private final RecentCounts recent;
@@ -66,6 +67,7 @@ public final class EntityCounters<T> {
                 .map(field -> new CounterField(
                         field, layout.slotOf(field), settings(field).floorAtZero()))
                 .toList();
+        this.keyPrefix = layout.prefix();
         var format = new CounterFormat(layout.prefix(), layout.keyType());
         this.lane = new CounterLane(redis, format, recent);
         this.scan = new CounterScan(name, redis, format);
@@ -82,6 +84,11 @@ public final class EntityCounters<T> {
 
     private static Duration maxAge(Attribute field) {
         return Durations.parse(settings(field).maxAge(), "The maxAge of " + field.label(), "0s", "1d");
+    }
+
+    /** The start of every key that it has in Redis. */
+    public String keyPrefix() {
+        return keyPrefix;
     }
 
     public List<CounterField> fields() {

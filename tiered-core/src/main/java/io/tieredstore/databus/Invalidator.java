@@ -136,7 +136,7 @@ final class Invalidator implements BinlogHandler {
                 .map(image -> image.key(cacheKey))
                 .collect(Collectors.toSet());
         try {
-            VisibilityBarrier.await(family, changes);
+            VisibilityBarrier.await(family, changes, Database::control);
         } finally {
             // If one row is held up, the others need not wait for it. The batch is then repeated.
             broadcaster.invalidate(family.name(), stored.caches(), cacheKeys);

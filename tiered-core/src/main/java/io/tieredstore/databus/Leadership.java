@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.LongAdder;
  */
 final class Leadership implements Election.Term {
 
-    private static final Capture EVERY_FAMILY = new Capture("[a-z][a-z0-9_]*", Duration.ofMillis(10));
+    private static final Capture EVERY_FAMILY = new Capture("[a-z][a-z0-9_]*", Duration.ofMillis(10), 4096);
 
     private final Catalog catalog;
     private final BinlogFollower follower;

@@ -19,9 +19,9 @@ final class CounterMarkers {
     private final DurableRedis redis;
     private final String prefix;
 
-    CounterMarkers(DurableRedis redis, String storeId, String flow) {
+    CounterMarkers(DurableRedis redis, String countersPrefix, String flow) {
         this.redis = redis;
-        this.prefix = "t:" + storeId + ":#flow:" + flow + ":";
+        this.prefix = countersPrefix + ":flow:" + flow + ":";
     }
 
     /** Whether Redis still has the counters that the table mirrors. */

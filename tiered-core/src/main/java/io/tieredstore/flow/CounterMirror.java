@@ -33,6 +33,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.dao.TransientDataAccessResourceException;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
 
@@ -56,7 +57,7 @@ final class CounterMirror {
         this.name = name;
         this.counters = counters;
         this.catalog = catalog;
-        this.markers = new CounterMarkers(redis, catalog.identity().id(), name);
+        this.markers = new CounterMarkers(redis, counters.keyPrefix(), name);
         var columns = new ArrayList<>(List.of(entity.id().column()));
         counters.fields()
                 .forEach(field -> columns.add(
@@ -150,6 +151,10 @@ final class CounterMirror {
                 Assert.state(leases.renew(lease, RESTORE_LEASE, ""), "Another instance has taken over the restore");
                 // The rows that an interrupted restore was at may have been added already.
                 restore(chunk, interrupted.equals(OptionalLong.of(done.get())));
+                if (!markers.restoredRows().equals(OptionalLong.of(done.get()))) {
+                    throw new TransientDataAccessResourceException(
+                            "Redis has lost the counters again, during the restore. Call it again.");
+                }
                 markers.markRestored(done.addAndGet(chunk.size()));
             });
             markers.markIntact();

@@ -7,7 +7,6 @@ import io.tieredstore.entity.EntityStore;
 import io.tieredstore.entity.Store;
 import io.tieredstore.hbase.HBaseConnection;
 import io.tieredstore.listener.Listener;
-import io.tieredstore.listener.Sink;
 import io.tieredstore.listener.Subscriptions;
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.redis.DurableRedis;
@@ -72,13 +71,13 @@ public final class Flows implements CounterFlows, AutoCloseable {
         }
     }
 
-    private <T> Listener<T> listenerFor(FlowSettings flow, ShardedEntity<T> entity) {
-        Sink<T> sink = flow.to() == FlowSettings.Target.HBASE
-                ? new HBaseMirror<>(
+    private Listener<?> listenerFor(FlowSettings flow, ShardedEntity<?> entity) {
+        Mirror sink = flow.to() == FlowSettings.Target.HBASE
+                ? new HBaseMirror(
                         entity, catalog, hbase.table("flow." + flow.name(), "Flow '" + flow.name() + "'", null))
-                : new RedisMirror<>(
+                : new RedisMirror(
                         entity, catalog, redis.get(), claimPrefix(flow), flow.to() == FlowSettings.Target.REDIS_JSON);
-        return new Listener<>(flow.name(), entity, sink, ROWS_PER_WRITE, FOR_EVER, true);
+        return new Listener<>(flow.name(), entity, row -> row, sink, ROWS_PER_WRITE, FOR_EVER, true);
     }
 
     private String claimPrefix(FlowSettings flow) {

@@ -16,14 +16,14 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One HBase row for each row, format 1: the salt and the key as text, with a cell of text for each column. */
-final class HBaseMirror<T> extends Mirror<T> {
+final class HBaseMirror extends Mirror {
 
     // Above every row: the highest salt, then a byte that UTF-8 never has.
     private static final RowRange EVERYTHING = new RowRange(new byte[0], new byte[] {-1, -1}, false, null);
 
     private final HBaseTable table;
 
-    HBaseMirror(ShardedEntity<T> entity, Catalog catalog, HBaseTable table) {
+    HBaseMirror(ShardedEntity<?> entity, Catalog catalog, HBaseTable table) {
         super(entity, catalog);
         this.table = table;
     }
@@ -51,5 +51,10 @@ final class HBaseMirror<T> extends Mirror<T> {
     @Override
     Stream<String> keys() {
         return table.scan(EVERYTHING, Long.MAX_VALUE).map(row -> new String(row.key(), 1, row.key().length - 1, UTF_8));
+    }
+
+    @Override
+    String target() {
+        return "HBase";
     }
 }

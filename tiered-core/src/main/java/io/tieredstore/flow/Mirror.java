@@ -7,12 +7,14 @@ import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.listener.Change;
 import io.tieredstore.listener.Sink;
+import io.tieredstore.model.Attribute;
 import io.tieredstore.model.JsonValues;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.model.Storage;
 import io.tieredstore.sql.Database;
 import io.tieredstore.support.Chunks;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,18 +23,19 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataRetrievalFailureException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A copy of an entity's rows in another store, for other programs to read. Writing a row twice is harmless. */
-abstract class Mirror<T> implements Sink<T> {
+abstract class Mirror implements Sink<@Nullable Object[]> {
 
     private static final int KEYS_PER_CHECK = 1000;
 
-    private final ShardedEntity<T> entity;
+    private final ShardedEntity<?> entity;
     private final FamilyRows keys;
 
-    Mirror(ShardedEntity<T> entity, Catalog catalog) {
+    Mirror(ShardedEntity<?> entity, Catalog catalog) {
         this.entity = entity;
         this.keys = new FamilyRows(catalog, entity.name(), entity.family().keyColumns());
     }
@@ -44,28 +47,45 @@ abstract class Mirror<T> implements Sink<T> {
     abstract Stream<String> keys();
 
     @Override
-    public final void accept(List<Change<T>> changes, long stamp) {
+    public final void accept(List<Change<@Nullable Object[]>> changes, long stamp) {
         var latest = new LinkedHashMap<Object, Optional<ObjectNode>>();
-        for (Change<T> change : changes) {
-            T object = change.after() != null ? change.after() : change.before();
-            if (object != null) {
+        for (Change<@Nullable Object[]> change : changes) {
+            @Nullable Object[] row = change.after() != null ? change.after() : change.before();
+            if (row != null) {
                 latest.put(
-                        requireNonNull(entity.model().get(object, entity.id())),
+                        requireNonNull(row[entity.id().position()]),
                         Optional.ofNullable(change.after()).map(this::toJson));
             }
         }
         write(latest, stamp);
     }
 
-    private ObjectNode toJson(T object) {
-        ObjectNode row = JsonValues.newObject();
+    private ObjectNode toJson(@Nullable Object[] row) {
+        ObjectNode json = JsonValues.newObject();
         entity.model()
                 .attributes()
-                .forEach(attribute -> row.set(
-                        attribute.column().name(),
-                        JsonValues.toTree(entity.model().get(object, attribute))));
-        return row;
+                .forEach(attribute -> json.set(
+                        attribute.column().name(), JsonValues.toTree(valueOf(attribute, row[attribute.position()]))));
+        return json;
     }
+
+    // A value that this release cannot read, such as a newer enum constant, is copied as it is stored.
+    private static @Nullable Object valueOf(Attribute attribute, @Nullable Object stored) {
+        try {
+            return stored instanceof byte[] bytes
+                    ? Base64.getEncoder().encodeToString(bytes)
+                    : attribute.toJava(stored);
+        } catch (DataRetrievalFailureException e) {
+            return stored;
+        }
+    }
+
+    @Override
+    public final String definition() {
+        return target() + " " + entity.family().columns();
+    }
+
+    abstract String target();
 
     /** A value without JSON's quotes, or null. */
     static byte @Nullable [] text(JsonNode value) {

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** One Redis key for each row: a hash of its columns, or a JSON object. It owns every key with its prefix. */
-final class RedisMirror<T> extends Mirror<T> {
+final class RedisMirror extends Mirror {
 
     static final Duration TIMEOUT = Duration.ofSeconds(5);
 
@@ -35,12 +35,17 @@ final class RedisMirror<T> extends Mirror<T> {
     private final boolean json;
     private final byte[] marker;
 
-    RedisMirror(ShardedEntity<T> entity, Catalog catalog, RedisLink redis, String prefix, boolean json) {
+    RedisMirror(ShardedEntity<?> entity, Catalog catalog, RedisLink redis, String prefix, boolean json) {
         super(entity, catalog);
         this.redis = redis;
         this.prefix = prefix;
         this.json = json;
         this.marker = ("t:" + catalog.identity().id() + ":#mirror:" + prefix).getBytes(UTF_8);
+    }
+
+    @Override
+    String target() {
+        return (json ? "JSON at " : "hashes at ") + prefix;
     }
 
     @Override

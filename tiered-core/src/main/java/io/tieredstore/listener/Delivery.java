@@ -48,8 +48,8 @@ final class Delivery<T> {
     /** Returns when each change is delivered or parked. Throws if this instance must stop. */
     synchronized void deliver(List<RawChange> changes) {
         Set<Long> blocked = anyParked && !changes.isEmpty() ? parking.blockedAmong(changes) : new HashSet<>();
-        var toPark = new ArrayList<Map.Entry<RawChange, String>>();
         for (List<RawChange> chunk : Chunks.of(changes, listener.batchSize())) {
+            var toPark = new ArrayList<Map.Entry<RawChange, String>>();
             List<RawChange> free = chunk.stream()
                     .filter(change -> !blocked.contains(change.keyHash()))
                     .toList();
@@ -64,7 +64,11 @@ final class Delivery<T> {
                     toPark.add(Map.entry(change, error));
                 });
             }
+            park(toPark);
         }
+    }
+
+    private void park(List<Map.Entry<RawChange, String>> toPark) {
         if (!toPark.isEmpty()) {
             anyParked = true;
             parking.add(toPark);
@@ -93,12 +97,11 @@ final class Delivery<T> {
             listener.sink()
                     .accept(
                             changes.stream()
-                                    .map(change ->
-                                            change.typed(listener.entity().model()))
+                                    .map(change -> change.typed(listener.fromRow()))
                                     .toList(),
                             callStamp);
             return Optional.empty();
-        } catch (Exception | AssertionError | LinkageError | StackOverflowError e) {
+        } catch (Exception | Error e) {
             // A call that was interrupted by a shutdown has not failed.
             checkMayDeliver();
             LOG.warn("Listener '{}' failed on {} changes", listener.name(), changes.size(), e);

@@ -2,6 +2,8 @@ package io.tieredstore.listener;
 
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.support.TieredConfigurationException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sink for one entity's changes, and how to call it.
@@ -10,7 +12,13 @@ import io.tieredstore.support.TieredConfigurationException;
  * @param attempts calls before a change is parked
  */
 public record Listener<T>(
-        String name, ShardedEntity<T> entity, Sink<T> sink, int batchSize, int attempts, boolean backfill) {
+        String name,
+        ShardedEntity<?> entity,
+        Function<@Nullable Object[], T> fromRow,
+        Sink<T> sink,
+        int batchSize,
+        int attempts,
+        boolean backfill) {
 
     public Listener {
         if (!name.matches("[\\w.$-]{1,100}")) {

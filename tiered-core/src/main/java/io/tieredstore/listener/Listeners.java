@@ -2,6 +2,7 @@ package io.tieredstore.listener;
 
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Looks at and steers listeners and flows, by name. It works on any instance, whichever one is delivering. */
 public interface Listeners {
@@ -26,4 +27,7 @@ public interface Listeners {
 
     /** Has all existing rows delivered, in the background. */
     void backfill(String name);
+
+    /** Removes the parked changes of one key, or of gaps if it is null, so that its later ones are delivered. Returns how many. */
+    int discard(String name, @Nullable Object key);
 }

@@ -71,6 +71,10 @@ final class Parking {
         pool.execute(Sql.of("DELETE FROM tiered_parked WHERE id = ?", entry.id()));
     }
 
+    int removeAll(long keyHash) {
+        return pool.execute(Sql.of("DELETE FROM tiered_parked WHERE listener = ? AND key_hash = ?", listener, keyHash));
+    }
+
     void noteFailure(Entry entry, String error) {
         pool.execute(Sql.of("UPDATE tiered_parked SET error = ? WHERE id = ?", shorten(error), entry.id()));
     }

@@ -3,7 +3,6 @@ package io.tieredstore.listener;
 import io.tieredstore.binlog.BinlogEvent;
 import io.tieredstore.binlog.RowImage;
 import io.tieredstore.model.ColumnDefinition;
-import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.Storage;
 import io.tieredstore.model.TableFamily;
@@ -61,9 +60,9 @@ final class RawChange {
                 event.time());
     }
 
-    <T> Change<T> typed(EntityModel<T> model) {
+    <T> Change<T> typed(Function<@Nullable Object[], T> fromRow) {
         return new Change<>(
-                kind, before == null ? null : model.fromRow(before), after == null ? null : model.fromRow(after), time);
+                kind, before == null ? null : fromRow.apply(before), after == null ? null : fromRow.apply(after), time);
     }
 
     /** The same for all changes that must stay in order. */

@@ -1,6 +1,7 @@
 package io.tieredstore.listener;
 
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.support.Hashes;
 import java.util.Locale;
 import java.util.UUID;
 
@@ -18,6 +19,16 @@ record Requests(Catalog catalog, String listener) {
 
     void makeOnce(Kind kind) {
         catalog.settingOrPut(setting(kind), "first");
+    }
+
+    /** Asks for a backfill if the sink's definition is not the one that was noted last. */
+    void noteDefinition(String definition) {
+        String setting = "definition:" + listener;
+        String hash = Long.toHexString(Hashes.of(definition));
+        if (!catalog.settingOrPut(setting, hash).equals(hash)) {
+            make(Kind.BACKFILL);
+            catalog.putSetting(setting, hash);
+        }
     }
 
     /** Differs from every earlier request's. Empty if none was ever made. */

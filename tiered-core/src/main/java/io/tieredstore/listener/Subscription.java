@@ -36,6 +36,7 @@ final class Subscription<T> implements Election.Term {
         }
     }
 
+    private static final int SMALLEST_BATCH = 50;
     private static final Duration PACE = Duration.ofMillis(25);
 
     private final Listener<T> listener;
@@ -65,7 +66,7 @@ final class Subscription<T> implements Election.Term {
             var follower = new BinlogFollower(
                     "Listener '" + listener.name() + "'",
                     primary,
-                    new Capture(entity, PACE),
+                    new Capture(entity, PACE, Math.max(SMALLEST_BATCH, listener.batchSize())),
                     catalog,
                     state.checkpoints().getOrDefault(name, ""),
                     this::handle);
@@ -92,7 +93,7 @@ final class Subscription<T> implements Election.Term {
                 changes.add(RawChange.gap());
             }
         }
-        VisibilityBarrier.await(family, rows);
+        VisibilityBarrier.await(family, rows, Database::listeners);
         synchronized (delivery) {
             backfill.noteChanges(changes);
             delivery.deliver(changes);
@@ -107,6 +108,7 @@ final class Subscription<T> implements Election.Term {
     @Override
     public void tick() {
         if (chores.isEmpty()) {
+            requests.noteDefinition(listener.sink().definition());
             chores.add(Chore.every(Duration.ofSeconds(1), "backfill-" + listener.name(), this::backfillIfAsked));
             chores.add(Chore.every(Duration.ofSeconds(1), "replay-" + listener.name(), this::replayIfAsked));
         }

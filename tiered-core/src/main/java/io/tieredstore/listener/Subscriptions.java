@@ -3,6 +3,8 @@ package io.tieredstore.listener;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Election;
 import io.tieredstore.catalog.Leases;
+import io.tieredstore.model.Keys;
+import io.tieredstore.model.Storage;
 import io.tieredstore.support.Closer;
 import io.tieredstore.support.Meters;
 import io.tieredstore.support.TieredConfigurationException;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
@@ -120,6 +123,16 @@ public final class Subscriptions implements Listeners, AutoCloseable {
     @Override
     public void replay(String name) {
         new Requests(catalog, get(name).name()).make(Requests.Kind.REPLAY);
+    }
+
+    @Override
+    public int discard(String name, @Nullable Object key) {
+        Listener<?> listener = get(name);
+        Storage storage = listener.entity().id().column().storage();
+        Optional<Long> hash = key == null
+                ? Optional.of(0L)
+                : Keys.parse(key.toString(), storage).map(Keys::hash);
+        return hash.map(new Parking(catalog, listener)::removeAll).orElse(0);
     }
 
     @Override

@@ -36,6 +36,7 @@ public final class Database implements AutoCloseable {
     private final Pool transactions;
     private final Pool schemaChanges;
     private final Pool groups;
+    private final Pool listeners;
     private final Replicas replicas;
 
     Database(DatabaseSettings settings) {
@@ -59,6 +60,7 @@ public final class Database implements AutoCloseable {
         this.transactions = new Pool(settings, "transactions", settings.poolSize(), WORK_TIMEOUT, 30);
         this.schemaChanges = new Pool(settings, "ddl", 4, Duration.ofMinutes(30), 1);
         this.groups = new Pool(settings, "groups", settings.poolSize(), WORK_TIMEOUT, 1);
+        this.listeners = new Pool(settings, "listeners", 4, Duration.ofSeconds(5), 1);
         this.replicas = new Replicas(settings, work);
         this.control = new Pool(settings, "control", 6, Duration.ofSeconds(5), 1);
     }
@@ -113,6 +115,11 @@ public final class Database implements AutoCloseable {
         return groups;
     }
 
+    /** For listeners, whose waits for a locked row must hold up nothing else. */
+    public Pool listeners() {
+        return listeners;
+    }
+
     public Replicas replicas() {
         return replicas;
     }
@@ -139,6 +146,7 @@ public final class Database implements AutoCloseable {
         control.close();
         schemaChanges.close();
         groups.close();
+        listeners.close();
         replicas.close();
     }
 }

@@ -13,7 +13,9 @@ public final class InvalidMessageException extends DataIntegrityViolationExcepti
         super("The message at position " + position + " is refused. " + reason
                 + (position == 0
                         ? " Nothing was stored."
-                        : " The " + position + " before it are stored, and no others."));
+                        : position == 1
+                                ? " The one before it is stored, and no other."
+                                : " The " + position + " before it are stored, and no others."));
         this.position = position;
         this.reason = reason;
     }

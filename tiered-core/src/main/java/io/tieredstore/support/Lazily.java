@@ -44,7 +44,7 @@ public final class Lazily {
                 last = page.get(page.size() - 1);
                 // Pages are sized by bytes, so that wide rows cannot fill the heap.
                 long rowBytes = 1 + page.stream().mapToLong(bytes).sum() / page.size();
-                pageRows = Math.max(1, Math.min(MAX_PAGE_ROWS, PAGE_BYTES / rowBytes));
+                pageRows = Math.max(1, Math.min(Math.min(MAX_PAGE_ROWS, 4 * pageRows), PAGE_BYTES / rowBytes));
                 action.accept(page);
                 return true;
             }
