@@ -5,6 +5,7 @@ import io.tieredstore.autoconfigure.TieredProperties.CounterProperties;
 import io.tieredstore.autoconfigure.TieredProperties.RedisProperties;
 import io.tieredstore.redis.DurableRedisSettings;
 import io.tieredstore.support.TieredConfigurationException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,13 @@ final class CounterSettingsReader {
     // Neither the URL nor the parser's message is shown, since both can hold the password.
     private static RedisURI parse(@Nullable String url) {
         try {
-            return RedisURI.create(Objects.toString(url, ""));
+            var uri = URI.create(Objects.toString(url, ""));
+            // A bare # or ? in a password would make a host of its first half, and hosts are logged.
+            if (uri.toString().contains("@")
+                    && !Objects.toString(uri.getRawAuthority(), "").contains("@")) {
+                throw badUrl();
+            }
+            return RedisURI.create(uri);
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw badUrl();
         }
@@ -47,7 +54,7 @@ final class CounterSettingsReader {
     private static TieredConfigurationException badUrl() {
         return new TieredConfigurationException(
                 OWN_REDIS + ".url is not the URL of a Redis.",
-                "Write it as redis://[[user]:password@]host[:port][/database], with rediss:// for TLS.");
+                "Write it as redis://[[user]:password@]host[:port][/database], with rediss:// for TLS and the password percent-encoded.");
     }
 
     // Never started: the engine reads the address from it and makes its own client.

@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -133,14 +132,7 @@ public final class EntityCounters<T> {
         redisReads.add(reads.size());
         outcomes.check(lane.perform(reads), false).forEach(read -> found.put(read.change.key(), read.after));
         if (joined != null) {
-            for (Deferred deferred : joined.waitingForCommit(Deferred.class)) {
-                if (deferred.owner().equals(this)) {
-                    deferred.changes()
-                            .forEach(change -> found.computeIfPresent(
-                                    change.key(),
-                                    (key, counts) -> Objects.requireNonNullElse(change.applyTo(counts), counts)));
-                }
-            }
+            found.replaceAll(pending(joined)::applyTo);
         }
         var counts = new ArrayList<Counts>(keys.size());
         keys.forEach(key -> counts.add(found.get(key)));
@@ -208,7 +200,7 @@ public final class EntityCounters<T> {
         if (joined == null) {
             send(changes, rowsAreGone);
         } else {
-            joined.afterCommit(new Deferred(this, changes));
+            joined.onSavepointRollback(pending(joined).add(changes));
         }
     }
 
@@ -237,7 +229,7 @@ public final class EntityCounters<T> {
             operation.settle(counts.get(i));
             forecast.addAll(outcomes.check(List.of(operation), false));
         }
-        joined.afterCommit(new Deferred(this, changes));
+        joined.onSavepointRollback(pending(joined).add(changes));
         return forecast;
     }
 
@@ -246,10 +238,16 @@ public final class EntityCounters<T> {
         return outcomes.check(lane.perform(changes), afterCommit);
     }
 
-    private record Deferred(EntityCounters<?> owner, List<Change> changes) implements Runnable {
-        @Override
-        public void run() {
-            owner.send(changes, true);
-        }
+    private PendingChanges pending(JoinedTransaction joined) {
+        return joined.attachment(this, PendingChanges.class, () -> {
+            var pending = new PendingChanges();
+            joined.afterCommit(() -> {
+                var operations = new ArrayList<Operation>();
+                pending.inBatches().forEach(batch -> operations.addAll(lane.perform(batch)));
+                writes.add(operations.size());
+                outcomes.check(operations, true);
+            });
+            return pending;
+        });
     }
 }

@@ -99,11 +99,18 @@ public final class CounterStore<T> implements Store<T> {
         List<Object> keys = objects.stream().map(this::requiredKey).toList();
         List<Counts> before = counters.create(keys);
         var saved = new ArrayList<T>(keys.size());
+        var taken = new ArrayList<T>();
         for (int i = 0; i < keys.size(); i++) {
             if (insertOnly && before.get(i).exists()) {
-                throw new DuplicateKeyException("'" + name() + "' has counters for one of these keys already.");
+                taken.add(objects.get(i));
+            } else {
+                saved.add(counters.with(objects.get(i), before.get(i)));
             }
-            saved.add(counters.with(objects.get(i), before.get(i)));
+        }
+        if (!taken.isEmpty()) {
+            var duplicate = new DuplicateKeyException(
+                    "'" + name() + "' has counters for " + taken.size() + " of these keys already.");
+            throw saved.isEmpty() ? duplicate : new PartialWriteException(saved, taken, duplicate);
         }
         return saved;
     }

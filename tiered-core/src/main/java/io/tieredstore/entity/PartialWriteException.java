@@ -3,7 +3,7 @@ package io.tieredstore.entity;
 import java.util.List;
 import org.springframework.dao.DataAccessException;
 
-/** A batch outside a transaction was written on some databases, and failed on others. */
+/** A batch outside a transaction was written in part: on some databases, and not on others. */
 public final class PartialWriteException extends DataAccessException {
 
     private static final long serialVersionUID = 1;
@@ -13,7 +13,7 @@ public final class PartialWriteException extends DataAccessException {
 
     PartialWriteException(List<?> stored, List<?> failed, RuntimeException cause) {
         super(
-                stored.size() + " entities were written and " + failed.size() + ", on another database, were not."
+                stored.size() + " entities were written and " + failed.size() + " were not."
                         + " stored() and failed() list them. " + cause.getMessage(),
                 cause);
         this.stored = stored;

@@ -123,7 +123,11 @@ public final class MemberType<T> {
     // A decimal's scale changes its bytes, and a time's class what they mean.
     private static String describe(Attribute field) {
         ColumnDefinition column = field.column();
-        return column.name() + " " + (column.storage() == Storage.DECIMAL ? column.sqlType() : column.storage());
+        // Two kinds of time can share a column type, and give other bytes for the same moment.
+        String time = field.javaType().getPackageName().equals("java.time")
+                ? " " + field.javaType().getSimpleName()
+                : "";
+        return column.name() + " " + (column.storage() == Storage.DECIMAL ? column.sqlType() : column.storage()) + time;
     }
 
     private static String describe(long windowMillis) {

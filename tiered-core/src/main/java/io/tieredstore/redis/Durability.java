@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Knows whether the Redis behind a link keeps what it is given. Each new connection is checked before it is used. */
@@ -15,6 +17,8 @@ final class Durability implements AutoCloseable {
     private static final Duration POLL_EVERY = Duration.ofMillis(25);
     private static final long CHECK_EVERY_NANOS = Duration.ofSeconds(2).toNanos();
     private static final Duration WAIT_AT_START = Duration.ofSeconds(3);
+
+    private static final Pattern REFUSAL = Pattern.compile("WRONGPASS|NOAUTH|NOPERM|cluster support disabled");
 
     private record Verdict(
             long connectedAt, long checkedAt, @Nullable TieredConfigurationException fault) {}
@@ -37,6 +41,12 @@ final class Durability implements AutoCloseable {
             boolean unused = checked.await(WAIT_AT_START.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        }
+        Matcher refusal = REFUSAL.matcher(link.connectFailure());
+        if (refusal.find()) {
+            throw new TieredConfigurationException(
+                    "The Redis at " + property + " refuses the connection: " + refusal.group() + ".",
+                    "Correct its user and password, and whether it is set up as a cluster.");
         }
         TieredConfigurationException fault = fault();
         if (fault != null) {
@@ -73,6 +83,11 @@ final class Durability implements AutoCloseable {
 
     private @Nullable TieredConfigurationException findFault(List<Properties> servers) {
         for (Properties info : servers) {
+            if ("1".equals(info.getProperty("cluster_enabled")) && !link.isCluster()) {
+                return new TieredConfigurationException(
+                        "The Redis at " + property + " is a node of a cluster.",
+                        "Set tiered.counters.redis.cluster=true, or spring.data.redis.cluster.nodes.");
+            }
             String policy = info.getProperty("maxmemory_policy", "");
             if (policy.startsWith("allkeys")) {
                 return unfit("can evict them: its maxmemory-policy is " + policy, "maxmemory-policy noeviction");

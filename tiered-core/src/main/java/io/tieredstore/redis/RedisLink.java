@@ -47,6 +47,7 @@ public final class RedisLink implements AutoCloseable {
     private volatile @Nullable Connected connected;
     private volatile long connectedAt = System.nanoTime();
     private volatile boolean distrusted;
+    private volatile String connectFailure = "";
     private long pingedAt;
 
     public RedisLink(LettuceConnectionFactory application, Duration commandTimeout) {
@@ -70,6 +71,15 @@ public final class RedisLink implements AutoCloseable {
     /** For faults that a ping does not show: a lost connection to one node of a cluster, or a demoted primary. */
     void replace() {
         distrusted = true;
+    }
+
+    boolean isCluster() {
+        return factory.isClusterAware();
+    }
+
+    /** Why the last attempt to connect failed, or an empty text. */
+    String connectFailure() {
+        return connectFailure;
     }
 
     private Connected current() {
@@ -124,7 +134,13 @@ public final class RedisLink implements AutoCloseable {
             current = null;
         }
         if (current == null) {
-            current = connect();
+            try {
+                current = connect();
+                connectFailure = "";
+            } catch (RuntimeException e) {
+                connectFailure = Chore.describe(e);
+                throw e;
+            }
             distrusted = false;
             connectedAt = System.nanoTime();
             connected = current;

@@ -5,12 +5,17 @@ import static java.util.Objects.requireNonNull;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.core.Ordered;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -24,16 +29,21 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 public final class JoinedTransaction implements TransactionSynchronization {
 
+    private static final Logger LOG = LoggerFactory.getLogger(JoinedTransaction.class);
+
     private final Transactions transactions;
     private final List<Runnable> afterCommit = new ArrayList<>();
     private final List<Runnable> afterEnd = new ArrayList<>();
     private final IdentityHashMap<Object, Savepoint> savepoints = new IdentityHashMap<>();
+    private final List<Runnable> undos = new ArrayList<>();
+    private final Map<Object, Object> attachments = new HashMap<>();
     private final FollowingWrites following = new FollowingWrites();
     private @Nullable Database written;
     private @Nullable OwnTransaction own;
     private boolean ended;
+    private @Nullable RuntimeException callbackFailure;
 
-    private record Savepoint(@Nullable String name, int callbacks, int following) {}
+    private record Savepoint(@Nullable String name, int callbacks, int following, int undos) {}
 
     JoinedTransaction(Transactions transactions) {
         this.transactions = transactions;
@@ -89,9 +99,18 @@ public final class JoinedTransaction implements TransactionSynchronization {
         afterCommit.add(callback);
     }
 
-    /** The callbacks of this type that would run if the transaction committed now, in their order. */
-    public <C extends Runnable> List<C> waitingForCommit(Class<C> type) {
-        return afterCommit.stream().filter(type::isInstance).map(type::cast).toList();
+    /** What {@code owner} keeps for this transaction, which is made on first use. */
+    public <A> A attachment(Object owner, Class<A> type, Supplier<A> make) {
+        if (!attachments.containsKey(owner)) {
+            attachments.put(owner, make.get());
+            onSavepointRollback(() -> attachments.remove(owner));
+        }
+        return requireNonNull(type.cast(attachments.get(owner)));
+    }
+
+    /** Runs if the transaction goes back to a savepoint from before now. */
+    public void onSavepointRollback(Runnable undo) {
+        undos.add(undo);
     }
 
     /** Runs however the transaction ends. */
@@ -126,19 +145,37 @@ public final class JoinedTransaction implements TransactionSynchronization {
             name = "tiered_" + savepoints.size();
             own.execute(Sql.of("SAVEPOINT " + name));
         }
-        savepoints.put(savepoint, new Savepoint(name, afterCommit.size(), following.size()));
+        savepoints.put(savepoint, new Savepoint(name, afterCommit.size(), following.size(), undos.size()));
     }
 
     @Override
     public void savepointRollback(Object savepoint) {
         // An unknown savepoint is older than everything done here.
-        Savepoint point = savepoints.getOrDefault(savepoint, new Savepoint(null, 0, 0));
+        Savepoint point = savepoints.getOrDefault(savepoint, new Savepoint(null, 0, 0, 0));
+        while (undos.size() > point.undos()) {
+            undos.remove(undos.size() - 1).run();
+        }
         following.rollbackTo(point.following());
         afterCommit.subList(point.callbacks(), afterCommit.size()).clear();
         if (own != null && point.name() != null) {
             own.execute(Sql.of("ROLLBACK TO SAVEPOINT " + point.name()));
         } else if (own != null) {
             own.rollback();
+        }
+    }
+
+    // MySQL has committed by then, so a callback's failure is reported last, after the application's own callbacks.
+    @Override
+    public void beforeCompletion() {
+        if (!afterCommit.isEmpty()) {
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCommit() {
+                    if (callbackFailure != null) {
+                        throw callbackFailure;
+                    }
+                }
+            });
         }
     }
 
@@ -184,20 +221,17 @@ public final class JoinedTransaction implements TransactionSynchronization {
 
     // The commit stands, so one callback's failure must not cost the others their turn.
     private void runAfterCommit() {
-        RuntimeException first = null;
         for (Runnable callback : afterCommit) {
             try {
                 callback.run();
             } catch (RuntimeException e) {
-                if (first == null) {
-                    first = e;
+                LOG.error("A transaction has committed, and what was to follow it has failed: {}", e.getMessage());
+                if (callbackFailure == null) {
+                    callbackFailure = e;
                 } else {
-                    first.addSuppressed(e);
+                    callbackFailure.addSuppressed(e);
                 }
             }
-        }
-        if (first != null) {
-            throw first;
         }
     }
 
