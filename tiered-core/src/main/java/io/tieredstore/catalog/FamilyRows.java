@@ -65,7 +65,18 @@ public final class FamilyRows {
         return find(keys, via, database -> locking);
     }
 
-    /** As above, with a locking clause that depends on the server. */
+    /** One row of a family whose key is its id, or null. It saves the grouping that several keys need. */
+    public @Nullable Object @Nullable [] findOne(Object id, Function<Database, SqlRunner> via) {
+        Table table = tables.knownTableOf(id);
+        if (table == null) {
+            return find(List.of(id), via, "").get(id);
+        }
+        List<@Nullable Object[]> found =
+                via.apply(table.database()).query(sql.whereKeyIn(sql.selectFrom(table), List.of(id)), sql.reader());
+        return found.isEmpty() ? null : found.get(0);
+    }
+
+    /** As {@link #find(List, Function, String)}, with a locking clause that depends on the server. */
     public Map<Object, @Nullable Object[]> find(
             List<Object> keys, Function<Database, SqlRunner> via, Function<Database, String> locking) {
         var found = new HashMap<Object, @Nullable Object[]>();

@@ -27,6 +27,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -63,6 +64,13 @@ public final class FamilyTables {
 
     public int periodOf(Object id) {
         return Routing.periodOf(id, unit, catalog.layout());
+    }
+
+    /** The table of an id, if this instance knows its period already. */
+    @Nullable
+    Table knownTableOf(Object id) {
+        Placement placement = known.get(periodOf(id));
+        return placement == null ? null : placement.tableOf(id);
     }
 
     /** The table for a write, which is created if need be. */

@@ -77,9 +77,16 @@ final class EntityReader<T> implements Values<T> {
 
     Optional<T> find(Object key) {
         JoinedTransaction joined = transactions.forReading();
-        return cache != null && joined == null
-                ? cache.get(key)
-                : findUncached(List.of(key), joined).get(0);
+        return cache != null && joined == null ? cache.get(key) : findUncached(key, joined);
+    }
+
+    private Optional<T> findUncached(Object key, @Nullable JoinedTransaction joined) {
+        counts.fromDatabase(1);
+        return Keys.isStorable(key)
+                ? Optional.ofNullable(rows.findOne(
+                                key, joined == null ? recentWrites.readerOf(List.of(key)) : joined::reader))
+                        .map(model::fromRow)
+                : Optional.empty();
     }
 
     /** The objects with these distinct keys, in their order. */
