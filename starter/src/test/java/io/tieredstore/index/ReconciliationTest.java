@@ -9,6 +9,7 @@ import io.tieredstore.annotation.Sharded;
 import io.tieredstore.annotation.Unique;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.routing.Routing;
+import io.tieredstore.support.Hashes;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -191,6 +193,18 @@ class ReconciliationTest {
 
     @Test
     void changeUndoneWithinOneBatch_isStillReconciled() {
+        // A pass over all rows would mend it too.
+        Function<String, String> setting = name -> content
+                .sql()
+                .queryForList(
+                        "SELECT value FROM tiered_setting WHERE name = ?", String.class, name + ":post_by_author_id")
+                .stream()
+                .findFirst()
+                .orElse("");
+        Instance.eventually()
+                .until(() -> setting.apply("pass-done")
+                        .equals(Long.toHexString(
+                                Hashes.of(setting.apply("pass-wanted") + List.of("author_id", "id", "score")))));
         Post saved = posts.save(new Post(null, author, 1));
         String table = content.tableHolding("post", saved.id());
         long marker = posts.save(new Post(null, author + 2, 1)).id();
