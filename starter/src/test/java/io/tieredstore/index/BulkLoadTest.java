@@ -1,6 +1,7 @@
 package io.tieredstore.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tieredstore.annotation.IndexContent;
 import io.tieredstore.annotation.Sharded;
@@ -15,6 +16,7 @@ import io.tieredstore.testing.TestDatabase;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.springframework.dao.DataAccessException;
 import org.springframework.data.annotation.Id;
 import org.springframework.jdbc.core.JdbcTemplate;
 
@@ -25,6 +27,19 @@ class BulkLoadTest {
     record Follow(@Id String id, long follower) {}
 
     interface Follows extends TieredRepository<Follow, String> {}
+
+    @Test
+    void table_droppedByHand_isNamedWithTheRemedy() {
+        TestDatabase database = Servers.database();
+        try (Instance instance =
+                Instance.on(database, Follows.class).withoutDatabus().start()) {
+            database.sql().execute("DROP TABLE follow_0000");
+
+            assertThatThrownBy(() -> instance.get(Follows.class).findById("f"))
+                    .isInstanceOf(DataAccessException.class)
+                    .hasMessageContainingAll("follow_0000", "Restore it");
+        }
+    }
 
     @Test
     void indexTable_whoseStoredStatisticsAreStale_isStillReadByKey() {

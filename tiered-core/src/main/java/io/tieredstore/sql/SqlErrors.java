@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.dao.InvalidDataAccessResourceUsageException;
 import org.springframework.dao.TransientDataAccessResourceException;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.support.SQLExceptionSubclassTranslator;
@@ -46,6 +47,11 @@ public final class SqlErrors {
         return switch (e.getErrorCode()) {
             case LOCK_WAIT_TIMEOUT, LOCK_NOWAIT, DEADLOCK ->
                 new CannotAcquireLockException(where + ": " + e.getMessage(), e);
+            case NO_SUCH_TABLE ->
+                new InvalidDataAccessResourceUsageException(
+                        where + ": " + e.getMessage()
+                                + ". Restore it or, if its period was dropped on purpose, delete that from tiered_period and restart.",
+                        e);
             case CHECK_VIOLATED -> new DataIntegrityViolationException(where + ": " + e.getMessage(), e);
             case TABLE_NEWER_THAN_SNAPSHOT ->
                 new TransientDataAccessResourceException(
