@@ -26,7 +26,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.ibatis.annotations.Param;
@@ -125,14 +124,10 @@ class ReconciliationTest {
                 .toList();
     }
 
-    private static <R> CompletableFuture<R> inBackground(Supplier<R> work) {
-        return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
-    }
-
     @Test
     void writerLostBetweenContentAndIndex_isMadeUpFor() {
         try (TcpProxy.Trap indexWrite = toIndex.holdRequest("INSERT", "post_by_author_id")) {
-            CompletableFuture<Post> saving = inBackground(() -> posts.save(new Post(null, author, 1)));
+            CompletableFuture<Post> saving = Threads.start(() -> posts.save(new Post(null, author, 1)));
             indexWrite.awaitCaught();
             toIndex.cut();
 
@@ -152,7 +147,7 @@ class ReconciliationTest {
     void lateIndexWrite_isUndone() {
         long id = posts.newIdAt(Instant.now());
         try (TcpProxy.Trap indexWrite = toIndex.holdRequest("INSERT", "post_by_author_id", Long.toString(id))) {
-            CompletableFuture<Post> saving = inBackground(() -> posts.insert(new Post(id, author, 1)));
+            CompletableFuture<Post> saving = Threads.start(() -> posts.insert(new Post(id, author, 1)));
             indexWrite.awaitCaught();
             leader.get(Posts.class).save(new Post(id, author + 1, 1));
             assertThat(ownersListing(id)).containsExactly(author + 1);
@@ -282,7 +277,7 @@ class ReconciliationTest {
                 inner.setRollbackOnly();
             });
             assertThat(posts.findIdsByAuthorIdAndScore(author, 1)).containsExactly(first.id());
-            assertThat(inBackground(() -> posts.findIdsByAuthorIdAndScore(author, 1))
+            assertThat(Threads.start(() -> posts.findIdsByAuthorIdAndScore(author, 1))
                             .join())
                     .isEmpty();
             return first;
@@ -327,7 +322,7 @@ class ReconciliationTest {
             String handle = name + "-" + round;
             var start = new CountDownLatch(12);
             List<CompletableFuture<Account>> racers = IntStream.range(0, 12)
-                    .mapToObj(i -> inBackground(() -> {
+                    .mapToObj(i -> Threads.start(() -> {
                         start.countDown();
                         Instance.eventually().pollInterval(Duration.ofMillis(1)).until(() -> start.getCount() == 0);
                         return (i % 2 == 0 ? writer : leader)
@@ -351,7 +346,7 @@ class ReconciliationTest {
     @Test
     void claimMadeAfterTheFirstCheck_isSeenByTheSecond() {
         try (TcpProxy.Trap claim = toIndex.holdRequest("INSERT", "account_unique_handle")) {
-            CompletableFuture<Account> slow = inBackground(() -> accounts.save(new Account(null, name, null)));
+            CompletableFuture<Account> slow = Threads.start(() -> accounts.save(new Account(null, name, null)));
             claim.awaitCaught();
             Account quick = leader.get(Accounts.class).save(new Account(null, name, null));
             claim.release();
@@ -371,7 +366,7 @@ class ReconciliationTest {
         transaction.executeWithoutResult(status -> {
             accounts.save(new Account(second.id(), name + "-draft", name));
             assertThat(accounts.existsByEmail(name)).isTrue();
-            assertThat(inBackground(() -> accounts.existsByEmail(name)).join()).isFalse();
+            assertThat(Threads.start(() -> accounts.existsByEmail(name)).join()).isFalse();
             status.setRollbackOnly();
         });
         assertThat(accounts.findByHandle(name)).contains(second);

@@ -71,12 +71,7 @@ final class RowWriter {
     void write(List<RowWrite> writes) {
         JoinedTransaction joined = transactions.forWriting();
         RowWrite only = writes.size() == 1 ? writes.get(0) : null;
-        writes.stream()
-                .filter(write -> write.kind == RowWrite.Kind.INSERT
-                        || write.kind == RowWrite.Kind.UPSERT
-                        || (write.kind == RowWrite.Kind.UPDATE
-                                && !rows.tables().locate(List.of(write.key)).isEmpty()))
-                .forEach(write -> indexes.forEach(index -> index.prepareFor(write.row)));
+        prepareIndexes(writes);
         if (joined != null) {
             Map<Database, Map<Table, List<RowWrite>>> routed = route(writes);
             joined.checkOneDatabase(routed.keySet());
@@ -91,6 +86,20 @@ final class RowWriter {
                         .run();
                 return true;
             });
+        }
+    }
+
+    private void prepareIndexes(List<RowWrite> writes) {
+        if (indexes.isEmpty()) {
+            return;
+        }
+        for (RowWrite write : writes) {
+            // An update in a period without tables can only be stale, and must not make any.
+            if (write.kind != RowWrite.Kind.DELETE
+                    && (write.kind != RowWrite.Kind.UPDATE
+                            || !rows.tables().locate(List.of(write.key)).isEmpty())) {
+                indexes.forEach(index -> index.prepareFor(write.row));
+            }
         }
     }
 

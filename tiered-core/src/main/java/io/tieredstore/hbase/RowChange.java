@@ -9,9 +9,6 @@ import java.util.List;
  * @param timestamp in milliseconds if the table has a retention
  */
 public record RowChange(HBaseRow row, long timestamp) {
-    /** The region server's clock at arrival. */
-    public static final long SERVER_TIME = Long.MAX_VALUE;
-
     public static RowChange put(byte[] key, long timestamp, List<HBaseCell> cells) {
         return new RowChange(new HBaseRow(key, cells), timestamp);
     }

@@ -115,7 +115,7 @@ public final class DurableRedis implements AutoCloseable {
     }
 
     public boolean isCluster() {
-        return settings.address().isClusterAware();
+        return link.isCluster();
     }
 
     /** Runs a script that returns a list. The future ends within about the timeout, and never exceptionally. */

@@ -46,34 +46,23 @@ public final class FamilySql {
 
     /** Reads the rows with these keys, each part ended by {@code locking}. Up to {@code 2 * KEYS_PER_LIST} take one statement. */
     public Sql select(Map<Table, ? extends Collection<?>> keys, String locking) {
-        var statements = new Sql();
-        for (Sql statement : selects(keys, locking)) {
-            statements.separate(";").append(statement);
-        }
-        return statements;
-    }
-
-    private List<Sql> selects(Map<Table, ? extends Collection<?>> keys, String locking) {
-        var statements = new ArrayList<Sql>(List.of(new Sql()));
+        var sql = new Sql();
         boolean parentheses = !locking.isEmpty();
         int inLast = 0;
         for (var entry : keys.entrySet()) {
             for (List<?> wanted : Chunks.of(List.copyOf(entry.getValue()), KEYS_PER_LIST)) {
                 if (inLast + wanted.size() > 2 * KEYS_PER_LIST) {
-                    statements.add(new Sql());
                     inLast = 0;
                 }
+                sql.separate(inLast == 0 ? ";" : " UNION ALL ");
                 inLast += wanted.size();
-                Sql sql = statements
-                        .get(statements.size() - 1)
-                        .separate(" UNION ALL ")
-                        .append(parentheses ? "(" : "")
+                sql.append(parentheses ? "(" : "")
                         .append(select)
                         .append(entry.getKey().quoted());
                 whereKeyIn(sql, wanted).append(locking).append(parentheses ? ")" : "");
             }
         }
-        return statements;
+        return sql;
     }
 
     /** The next rows in key order. */

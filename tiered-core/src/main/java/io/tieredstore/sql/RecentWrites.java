@@ -1,12 +1,12 @@
 package io.tieredstore.sql;
 
 import io.tieredstore.model.Keys;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** When each key of a family last changed, as far as this instance knows, so that no replica answers from before. */
@@ -19,11 +19,11 @@ public final class RecentWrites {
     private final AtomicLong any = new AtomicLong(System.nanoTime());
 
     public RecentWrites(Databases databases) {
-        var times = new long[SLOTS];
-        Arrays.fill(times, any.get());
-        this.byKey = databases.all().stream().allMatch(d -> d.replicas().all().isEmpty())
-                ? null
-                : new AtomicLongArray(times);
+        boolean anyReplica =
+                databases.all().stream().anyMatch(d -> !d.replicas().all().isEmpty());
+        this.byKey = anyReplica
+                ? new AtomicLongArray(LongStream.generate(any::get).limit(SLOTS).toArray())
+                : null;
     }
 
     /** Call once the change has committed. */
