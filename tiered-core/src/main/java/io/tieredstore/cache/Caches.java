@@ -6,7 +6,9 @@ import io.tieredstore.model.CachePolicy;
 import io.tieredstore.support.Meters;
 import io.tieredstore.support.TieredConfigurationException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.UUID;
 
 /** This instance's regions, and what they share. */
@@ -53,6 +55,12 @@ public final class Caches implements AutoCloseable {
                 () -> cache.isProven() ? 1 : 0,
                 "entity",
                 region.name());
+        meters.gauge(
+                "tiered.cache.proof.age",
+                "Seconds since the moment up to which the caches are proven fresh",
+                freshness::secondsSinceProof,
+                "entity",
+                region.name());
         LocalTier<V> local = cache.local();
         if (local != null) {
             meters.gauge(
@@ -81,6 +89,11 @@ public final class Caches implements AutoCloseable {
     public boolean areProven() {
         return receiver.subscribers().stream()
                 .allMatch(subscriber -> subscriber.cache().isProven());
+    }
+
+    /** INFO from each Redis server that takes writes. */
+    public List<Properties> redisInfo() {
+        return tiers.redisInfo();
     }
 
     public Broadcaster newBroadcaster() {

@@ -40,7 +40,7 @@ final class Fetcher<V> {
         long now = start;
         long pause = MAX_PAUSE_NANOS / 64;
         for (List<Read<V>> open = reads; freshness.covers(tier, now); now = System.nanoTime()) {
-            open = round(tier, open);
+            open = round(tier, open, now);
             if (open.isEmpty() || now - start > LEASE_WAIT_NANOS) {
                 return;
             }
@@ -50,7 +50,7 @@ final class Fetcher<V> {
     }
 
     /** Returns the reads whose lease someone else holds. */
-    private List<Read<V>> round(SharedTier tier, List<Read<V>> reads) {
+    private List<Read<V>> round(SharedTier tier, List<Read<V>> reads, long start) {
         long epoch = freshness.epoch();
         var keys = new ArrayList<byte[]>(reads.size());
         for (Read<V> read : reads) {
@@ -63,6 +63,7 @@ final class Fetcher<V> {
             return giveUp(tier, e);
         }
         long now = System.nanoTime();
+        counts.sharedLatency.record(now - start, TimeUnit.NANOSECONDS);
         // Again, because the answer may have come from a server that returned with old data.
         if (!freshness.covers(tier, now)) {
             return List.of();
@@ -159,6 +160,7 @@ final class Fetcher<V> {
         long start = System.nanoTime();
         Map<Object, byte[]> found =
                 values.load(reads.stream().map(read -> read.key).toList());
+        counts.loadLatency.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
         counts.fromDatabase(reads.size());
         for (Read<V> read : reads) {
             byte[] value = found.get(read.key);

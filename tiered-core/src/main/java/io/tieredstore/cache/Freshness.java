@@ -40,6 +40,10 @@ final class Freshness {
         return loadedAt + maxStalenessNanos;
     }
 
+    double secondsSinceProof() {
+        return (System.nanoTime() - provenAt) / 1e9;
+    }
+
     long epoch() {
         return epoch;
     }

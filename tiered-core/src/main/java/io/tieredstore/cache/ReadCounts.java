@@ -1,17 +1,30 @@
 package io.tieredstore.cache;
 
+import io.micrometer.core.instrument.Timer;
 import io.tieredstore.support.Meters;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 
-/** How many keys each tier has answered. */
+/** How many keys each tier has answered, and how long the tiers outside the process took. */
 public final class ReadCounts {
 
     final LongAdder local = new LongAdder();
     final LongAdder shared = new LongAdder();
     private final LongAdder database = new LongAdder();
+    final Timer sharedLatency;
+    final Timer loadLatency;
 
     public ReadCounts(Meters meters, String region) {
+        Function<String, Timer> latency = tier -> meters.timer(
+                "tiered.read.latency",
+                "Time of one look-up after a local miss, for one key or many",
+                "entity",
+                region,
+                "tier",
+                tier);
+        this.sharedLatency = latency.apply("shared");
+        this.loadLatency = latency.apply("mysql");
         Map.of("local", local, "shared", shared, "mysql", database)
                 .forEach((tier, count) -> meters.counter(
                         "tiered.reads", "Keys read, by the tier that answered", count, "entity", region, "tier", tier));

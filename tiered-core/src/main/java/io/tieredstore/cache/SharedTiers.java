@@ -8,6 +8,7 @@ import io.tieredstore.support.Hashes;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,10 @@ final class SharedTiers implements AutoCloseable {
     /** The same on instances that place memcached's keys alike. */
     long memcachedId() {
         return memcachedId;
+    }
+
+    List<Properties> redisInfo() {
+        return link.info("default");
     }
 
     SharedKeys names(String region) {

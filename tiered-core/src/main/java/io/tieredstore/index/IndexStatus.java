@@ -49,7 +49,7 @@ public final class IndexStatus {
         }
     }
 
-    boolean isBuilt() {
+    public boolean isBuilt() {
         built = built
                 || catalog.setting("built:" + family.name())
                         .filter(stored -> List.of(stored.split(",", -1)).containsAll(columnNames()))

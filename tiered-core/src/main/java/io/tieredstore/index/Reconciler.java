@@ -92,6 +92,15 @@ public final class Reconciler {
         return outcome;
     }
 
+    /** The ids that {@link #reconcile} would look at again. It takes no lock and changes nothing. */
+    public Set<Object> disagreeing(Map<Object, Set<Object>> suspects) {
+        List<Object> ids = List.copyOf(suspects.keySet());
+        return compare(ids, suspects, content.find(ids, Database::work, ""))
+                .rows()
+                .map(IndexRow::id)
+                .collect(Collectors.toSet());
+    }
+
     /** False if a row is locked. It never waits for one, so a long transaction cannot hold it up. */
     private boolean mendLocked(
             Database database, List<Object> ids, Map<Object, Set<Object>> suspects, Outcome outcome) {

@@ -16,6 +16,7 @@ import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -112,6 +113,11 @@ public final class DurableRedis implements AutoCloseable {
             sent = sent.thenCompose(previous -> send.apply(share));
         }
         return sent;
+    }
+
+    /** INFO from each server that takes writes. */
+    public List<Properties> info() {
+        return link.info("default");
     }
 
     public boolean isCluster() {

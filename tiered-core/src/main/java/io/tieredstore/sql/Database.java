@@ -111,7 +111,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** For group commits, which give way after a second rather than keep a whole group waiting for a lock. */
-    Pool groups() {
+    public Pool groups() {
         return groups;
     }
 

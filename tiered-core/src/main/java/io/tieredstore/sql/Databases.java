@@ -1,5 +1,6 @@
 package io.tieredstore.sql;
 
+import io.tieredstore.support.Callers;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.TieredConfigurationException;
 import io.tieredstore.support.Waits;
@@ -91,7 +92,8 @@ public final class Databases implements AutoCloseable {
         }
         var running = new ArrayList<CompletableFuture<R>>(items.size());
         for (I item : items) {
-            Executor executor = running.size() == items.size() - 1 ? Runnable::run : threads;
+            Executor executor =
+                    running.size() == items.size() - 1 ? Runnable::run : Callers.workingFor(Callers.current(), threads);
             running.add(CompletableFuture.supplyAsync(() -> task.apply(item), executor));
         }
         Waits.join(CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new)));

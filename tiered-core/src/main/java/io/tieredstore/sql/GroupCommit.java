@@ -1,5 +1,6 @@
 package io.tieredstore.sql;
 
+import io.tieredstore.support.Callers;
 import io.tieredstore.support.Combiner;
 import io.tieredstore.support.Combiner.Call;
 import io.tieredstore.support.Waits;
@@ -45,7 +46,11 @@ public final class GroupCommit<W> {
     // A lone caller saves the hand-over to another thread. No caller is made to write for others.
     private CompletionStage<?> send(List<Call<Member<W>, Boolean>> group) {
         boolean alone = group.size() == 1 && group.get(0).request().caller().equals(Thread.currentThread());
-        return CompletableFuture.runAsync(() -> commit(group), alone ? Runnable::run : executor);
+        return CompletableFuture.runAsync(
+                () -> commit(group),
+                alone
+                        ? Runnable::run
+                        : Callers.workingFor(group.get(0).request().caller(), executor));
     }
 
     private void commit(List<Call<Member<W>, Boolean>> group) {

@@ -17,12 +17,16 @@ import org.springframework.dao.TransientDataAccessResourceException;
 /** Connections of the library's own: autocommit, READ COMMITTED, several statements to a round trip. */
 public final class Pool implements SqlRunner, AutoCloseable {
 
+    /** How many connections are in use and idle, how many there may be, and how many calls wait for one. */
+    public record Usage(int active, int idle, int max, int waiting) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
     private static final int MAX_WAITING = 4096;
 
     private final String database;
     private final HikariDataSource connections;
     private final AtomicInteger waiting = new AtomicInteger();
+    private volatile StatementObserver observer = StatementObserver.NONE;
 
     Pool(DatabaseSettings settings, String purpose, int size, Duration socketTimeout, int lockWaitSeconds) {
         this.database = settings.name();
@@ -89,7 +93,7 @@ public final class Pool implements SqlRunner, AutoCloseable {
     public <R> R withSession(Function<Session, R> work) {
         Connection connection = borrow();
         try {
-            return work.apply(new Session(database, connection, true, 0));
+            return work.apply(new Session(database, connection, true, 0, observer));
         } finally {
             giveBack(connection);
         }
@@ -98,7 +102,7 @@ public final class Pool implements SqlRunner, AutoCloseable {
     /** Takes a connection for a transaction, which starts with its first statement, after the {@code setUp}. */
     public OwnTransaction begin(Sql... setUp) {
         Connection connection = borrow();
-        return new OwnTransaction(new Session(database, connection, true, 0), List.of(setUp), clean -> {
+        return new OwnTransaction(new Session(database, connection, true, 0, observer), List.of(setUp), clean -> {
             if (!clean) {
                 // The pool does not know of the transaction, and would hand it to the next caller.
                 connections.evictConnection(connection);
@@ -116,6 +120,26 @@ public final class Pool implements SqlRunner, AutoCloseable {
                 return result;
             }
         });
+    }
+
+    public void observeWith(StatementObserver statements) {
+        observer = statements;
+    }
+
+    StatementObserver observer() {
+        return observer;
+    }
+
+    public Usage usage() {
+        var started = connections.getHikariPoolMXBean();
+        int max = connections.getMaximumPoolSize();
+        return started == null
+                ? new Usage(0, 0, max, 0)
+                : new Usage(
+                        started.getActiveConnections(),
+                        started.getIdleConnections(),
+                        max,
+                        started.getThreadsAwaitingConnection());
     }
 
     private Connection borrow() {

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -99,6 +100,15 @@ public final class Replicas implements AutoCloseable {
                 inUse.forEach(Replicas::abort);
                 throw e;
             }
+        }
+
+        /** The age of the newest of this instance's nonces that it shows. Empty if it shows none or does not answer. */
+        public Optional<Duration> lag() {
+            return Optional.ofNullable(applied).map(current -> Duration.ofNanos(System.nanoTime() - current.upTo()));
+        }
+
+        public Pool pool() {
+            return pool;
         }
 
         public boolean isInUse() {

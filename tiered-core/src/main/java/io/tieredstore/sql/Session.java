@@ -18,8 +18,19 @@ public final class Session implements SqlRunner {
     private final Connection connection;
     private final boolean multiStatements;
     private final int timeoutSeconds;
+    private final StatementObserver observer;
 
     Session(String database, Connection connection, boolean multiStatements, int timeoutSeconds) {
+        this(database, connection, multiStatements, timeoutSeconds, StatementObserver.NONE);
+    }
+
+    Session(
+            String database,
+            Connection connection,
+            boolean multiStatements,
+            int timeoutSeconds,
+            StatementObserver observer) {
+        this.observer = observer;
         this.database = database;
         this.connection = connection;
         this.multiStatements = multiStatements;
@@ -71,10 +82,13 @@ public final class Session implements SqlRunner {
     }
 
     private <R> List<R> run(Sql sql, CompiledStatements.Results<R> results) {
+        long start = System.nanoTime();
         try {
             return CompiledStatements.run(connection, sql, timeoutSeconds, results);
         } catch (SQLException e) {
             throw SqlErrors.translate(database, e);
+        } finally {
+            observer.ran(System.nanoTime() - start, () -> sql);
         }
     }
 

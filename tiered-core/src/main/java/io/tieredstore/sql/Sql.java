@@ -91,7 +91,7 @@ public final class Sql {
         return text.length() + valueBytes;
     }
 
-    List<@Nullable Object> values() {
+    public List<@Nullable Object> values() {
         return values;
     }
 

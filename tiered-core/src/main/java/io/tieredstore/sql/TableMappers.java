@@ -5,10 +5,12 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,11 +20,15 @@ import java.util.regex.Pattern;
 import org.apache.ibatis.binding.MapperMethod;
 import org.apache.ibatis.exceptions.PersistenceException;
 import org.apache.ibatis.executor.SimpleExecutor;
+import org.apache.ibatis.mapping.BoundSql;
+import org.apache.ibatis.mapping.MappedStatement;
 import org.apache.ibatis.mapping.SqlCommandType;
+import org.apache.ibatis.scripting.defaults.DefaultParameterHandler;
 import org.apache.ibatis.session.Configuration;
 import org.apache.ibatis.session.SqlSession;
 import org.apache.ibatis.session.defaults.DefaultSqlSession;
 import org.apache.ibatis.transaction.managed.ManagedTransaction;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
@@ -60,11 +66,22 @@ public final class TableMappers {
                     runner -> runner.withConnection(connection -> {
                         var executor = new SimpleExecutor(
                                 configuration, new ManagedTransaction(naming(table, connection), false));
+                        long start = System.nanoTime();
                         try (SqlSession session = new DefaultSqlSession(configuration, executor, true)) {
                             return Optional.ofNullable(
                                     new MapperMethod(type, method, configuration).execute(session, arguments));
                         } catch (PersistenceException e) {
                             throw translate(table, e);
+                        } finally {
+                            table.database()
+                                    .work()
+                                    .observer()
+                                    .ran(
+                                            System.nanoTime() - start,
+                                            () -> asSql(
+                                                    table,
+                                                    statementOf(configuration, type, method),
+                                                    parameterOf(configuration, type, method, arguments)));
                         }
                     }));
             return result.orElse(null);
@@ -74,17 +91,34 @@ public final class TableMappers {
     // A lock is of use only on the connection that the transaction's writes will take.
     private static boolean writesOrLocks(
             Configuration configuration, Class<?> type, Method method, Object[] arguments) {
-        var command = new MapperMethod.SqlCommand(configuration, type, method);
-        if (command.getType() != SqlCommandType.SELECT) {
-            return true;
-        }
-        Object parameter =
-                new MapperMethod.MethodSignature(configuration, type, method).convertArgsToSqlCommandParam(arguments);
-        return LOCKING.matcher(configuration
-                        .getMappedStatement(command.getName())
-                        .getBoundSql(parameter)
-                        .getSql())
-                .find();
+        MappedStatement statement = statementOf(configuration, type, method);
+        return statement.getSqlCommandType() != SqlCommandType.SELECT
+                || LOCKING.matcher(statement
+                                .getBoundSql(parameterOf(configuration, type, method, arguments))
+                                .getSql())
+                        .find();
+    }
+
+    private static MappedStatement statementOf(Configuration configuration, Class<?> type, Method method) {
+        return configuration.getMappedStatement(new MapperMethod.SqlCommand(configuration, type, method).getName());
+    }
+
+    private static Object parameterOf(Configuration configuration, Class<?> type, Method method, Object[] arguments) {
+        return new MapperMethod.MethodSignature(configuration, type, method).convertArgsToSqlCommandParam(arguments);
+    }
+
+    /** The statement with the values that MyBatis sets on it. */
+    private static Sql asSql(Table table, MappedStatement statement, Object parameter) {
+        BoundSql bound = statement.getBoundSql(parameter);
+        var values = new ArrayList<@Nullable Object>();
+        new DefaultParameterHandler(statement, parameter, bound)
+                .setParameters(proxy(PreparedStatement.class, (proxy, call, arguments) -> {
+                    if (call.getName().startsWith("set")) {
+                        values.add(call.getName().equals("setNull") ? null : arguments[1]);
+                    }
+                    return null;
+                }));
+        return Sql.of(bound.getSql().replace(PLACEHOLDER, table.quoted()), values.toArray());
     }
 
     private static Configuration configure(Class<?> type) {

@@ -106,7 +106,14 @@ public final class Transactions {
         try {
             Connection connection = holder.getConnection();
             int timeout = holder.hasTimeout() ? holder.getTimeToLiveInSeconds() : 0;
-            return connection.getAutoCommit() ? null : new Session(database.name(), connection, false, timeout);
+            return connection.getAutoCommit()
+                    ? null
+                    : new Session(
+                            database.name(),
+                            connection,
+                            false,
+                            timeout,
+                            database.work().observer());
         } catch (SQLException e) {
             throw SqlErrors.translate(database.name(), e);
         }

@@ -3,19 +3,42 @@ package io.tieredstore.support;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
 /** The engine's metrics, kept until the application's registry exists, which may be later than its repositories. */
 public final class Meters implements MeterBinder {
 
+    /** The present value of one counter or gauge. */
+    public record Reading(Tags tags, double value) {
+
+        /** The tag's value, or an empty text. */
+        public String tag(String key) {
+            return tags.stream()
+                    .filter(tag -> tag.getKey().equals(key))
+                    .map(Tag::getValue)
+                    .findFirst()
+                    .orElse("");
+        }
+    }
+
+    private record Source(String name, Tags tags, Supplier<Number> value) {}
+
     private final List<MeterBinder> meters = new ArrayList<>();
     private final List<MeterRegistry> registries = new ArrayList<>();
+    private final List<Source> sources = new CopyOnWriteArrayList<>();
+    private final CompositeMeterRegistry timers = new CompositeMeterRegistry();
 
     public void counter(String name, String description, LongAdder count, String... tags) {
+        sources.add(new Source(name, Tags.of(tags), count::sum));
         add(registry -> FunctionCounter.builder(name, count, LongAdder::doubleValue)
                 .description(description)
                 .tags(tags)
@@ -23,8 +46,22 @@ public final class Meters implements MeterBinder {
     }
 
     public void gauge(String name, String description, Supplier<Number> value, String... tags) {
+        sources.add(new Source(name, Tags.of(tags), value));
         add(registry ->
                 Gauge.builder(name, value).description(description).tags(tags).register(registry));
+    }
+
+    /** For calls that leave the process: recording costs about as much as a local hit. */
+    public Timer timer(String name, String description, String... tags) {
+        return Timer.builder(name).description(description).tags(tags).register(timers);
+    }
+
+    /** The counters or gauges of this name, whether or not the application has a registry or filters them. */
+    public List<Reading> read(String name) {
+        return sources.stream()
+                .filter(source -> source.name().equals(name))
+                .map(source -> new Reading(source.tags(), source.value().get().doubleValue()))
+                .toList();
     }
 
     private synchronized void add(MeterBinder meter) {
@@ -35,6 +72,7 @@ public final class Meters implements MeterBinder {
     @Override
     public synchronized void bindTo(MeterRegistry registry) {
         registries.add(registry);
+        timers.add(registry);
         meters.forEach(meter -> meter.bindTo(registry));
     }
 }
