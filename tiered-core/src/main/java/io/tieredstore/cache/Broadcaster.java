@@ -40,11 +40,12 @@ public final class Broadcaster {
         }
     }
 
-    /** Returns the nonces to their instances, along with any epochs that have moved. */
-    public void prove(List<Nonce> nonces) {
+    /** Returns the nonces to their instances, along with any epochs that have moved. They prove all but these families. */
+    public void prove(List<Nonce> nonces, Collection<String> except) {
         checkIncarnation(CacheTier.REDIS);
         checkIncarnation(CacheTier.MEMCACHED);
-        publish(new Notice.Proof(sender, published + 1, catalog.view().revision(), tiers.memcachedId(), nonces));
+        publish(new Notice.Proof(
+                sender, published + 1, catalog.view().revision(), tiers.memcachedId(), List.copyOf(except), nonces));
     }
 
     // A restarted Redis may have loaded an older file, and a changed list of memcached servers brings back old entries.

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** This instance's regions, and what they share. */
 public final class Caches implements AutoCloseable {
@@ -94,6 +96,20 @@ public final class Caches implements AutoCloseable {
     /** INFO from each Redis server that takes writes. */
     public List<Properties> redisInfo() {
         return tiers.redisInfo();
+    }
+
+    /** Tells the listener of each of this instance's nonces that comes back. */
+    public void onNonceReturned(Consumer<Nonce> listener) {
+        receiver.onReturn(listener);
+    }
+
+    /** Whether this instance can send notices now, as a Databus leader must. It sends an empty one. */
+    public boolean canBroadcast() {
+        return tiers.publish(new Notice.Changed(instance, 0, "", List.of()))
+                .thenApply(sent -> true)
+                .completeOnTimeout(false, 1, TimeUnit.SECONDS)
+                .exceptionally(failure -> false)
+                .join();
     }
 
     public Broadcaster newBroadcaster() {

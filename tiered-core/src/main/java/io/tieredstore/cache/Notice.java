@@ -41,14 +41,18 @@ sealed interface Notice {
      *
      * @param revision of the catalog that the leader worked from
      * @param memcached a hash of the memcached servers that the leader knows
+     * @param except families that the leader is behind with, and does not vouch for
      */
-    record Proof(long sender, long number, long revision, long memcached, List<Nonce> nonces) implements Notice {
+    record Proof(long sender, long number, long revision, long memcached, List<String> except, List<Nonce> nonces)
+            implements Notice {
 
         private static final int KIND = 0x12;
 
         @Override
         public byte[] encode() {
-            ByteWriter out = header(KIND, this).writeLong(revision).writeLong(memcached);
+            ByteWriter out =
+                    header(KIND, this).writeLong(revision).writeLong(memcached).writeVarLong(except.size());
+            except.forEach(out::writeString);
             nonces.forEach(nonce -> out.writeLong(nonce.instance())
                     .writeString(nonce.database())
                     .writeLong(nonce.sentAt()));
@@ -75,7 +79,10 @@ sealed interface Notice {
             return new Changed(sender, number, region, keys);
         }
         if (kind == Proof.KIND) {
-            var proof = new Proof(sender, number, in.readLong(), in.readLong(), new ArrayList<>());
+            var proof = new Proof(sender, number, in.readLong(), in.readLong(), new ArrayList<>(), new ArrayList<>());
+            for (long left = in.readVarLong(); left > 0; left--) {
+                proof.except().add(in.readString());
+            }
             while (in.hasMore()) {
                 proof.nonces().add(new Nonce(in.readLong(), in.readString(), in.readLong()));
             }

@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +34,8 @@ final class NoticeReceiver implements AutoCloseable {
     private final ConcurrentMap<String, Subscriber> subscribers = new ConcurrentHashMap<>();
     private final Map<Long, Long> lastNumbers = new HashMap<>();
 
+    private volatile Consumer<Nonce> returned = nonce -> {};
+
     // What overflows is discarded, and then shows as a gap.
     private final ExecutorService thread = new ThreadPoolExecutor(
             1,
@@ -51,6 +54,10 @@ final class NoticeReceiver implements AutoCloseable {
 
     void add(Subscriber subscriber) {
         subscribers.put(subscriber.region().name(), subscriber);
+    }
+
+    void onReturn(Consumer<Nonce> listener) {
+        returned = listener;
     }
 
     Collection<Subscriber> subscribers() {
@@ -94,11 +101,15 @@ final class NoticeReceiver implements AutoCloseable {
     }
 
     private void prove(Notice.Proof proof) {
+        proof.nonces().stream().filter(nonce -> nonce.instance() == instance).forEach(returned);
         CatalogView view = catalog.view().revision() < proof.revision() ? catalog.refresh() : catalog.view();
         for (Subscriber subscriber : subscribers.values()) {
             Region region = subscriber.region();
             if (subscriber.freshness().advanceEpoch(view.epochs().getOrDefault(region.name(), 0L))) {
                 subscriber.cache().clearLocal();
+            }
+            if (region.sources().stream().anyMatch(family -> proof.except().contains(family.name()))) {
+                continue;
             }
             boolean sameServers = region.policy().tier() != CacheTier.MEMCACHED || proof.memcached() == memcachedId;
             for (Nonce nonce : proof.nonces()) {

@@ -94,7 +94,7 @@ final class Invalidator implements BinlogHandler {
                 .forEach(restructured::add);
         distrust(restructured);
         if ((!nonces.isEmpty() || !restructured.isEmpty()) && settingsShowAllChanges()) {
-            broadcaster.prove(nonces);
+            broadcaster.prove(nonces, List.of());
         }
         return indexes.values().stream().allMatch(IndexFollower::isSettled);
     }

@@ -22,6 +22,8 @@ public final class SqlErrors {
     public static final int NO_SUCH_TABLE = 1146;
     public static final int LOCK_WAIT_TIMEOUT = 1205;
     public static final int DEADLOCK = 1213;
+    private static final int SERVER_READ_ONLY = 1290;
+    private static final int READ_ONLY_MODE = 1836;
     private static final int TABLE_NEWER_THAN_SNAPSHOT = 1412;
     private static final int LOCK_NOWAIT = 3572;
     private static final int CHECK_VIOLATED = 3819;
@@ -44,7 +46,14 @@ public final class SqlErrors {
         if (e instanceof SQLTransientConnectionException) {
             return new TransientDataAccessResourceException(where + " gave no connection: " + Chore.describe(e), e);
         }
+        if (isConnectionFailure(e)) {
+            return new TransientDataAccessResourceException(
+                    where + " lost its connection. A write that was under way may have been stored.", e);
+        }
         return switch (e.getErrorCode()) {
+            case SERVER_READ_ONLY, READ_ONLY_MODE ->
+                new TransientDataAccessResourceException(
+                        where + ": " + e.getMessage() + ". Try again when it has a primary.", e);
             case LOCK_WAIT_TIMEOUT, LOCK_NOWAIT, DEADLOCK ->
                 new CannotAcquireLockException(where + ": " + e.getMessage(), e);
             case NO_SUCH_TABLE ->
@@ -87,6 +96,10 @@ public final class SqlErrors {
         return failure instanceof DataIntegrityViolationException
                 || (failure.getCause() instanceof SQLException cause
                         && cause.getErrorCode() > 0
-                        && !String.valueOf(cause.getSQLState()).startsWith("08"));
+                        && !isConnectionFailure(cause));
+    }
+
+    private static boolean isConnectionFailure(SQLException e) {
+        return String.valueOf(e.getSQLState()).startsWith("08");
     }
 }

@@ -90,8 +90,8 @@ class CacheFormatTest {
                 new Notice.Changed(1, 2, "p", List.of(3L, "k", new UUID(1, 2))),
                 "11 0000000000000001 04 0270 0006 01026b 0200000000000000010000000000000002");
         assertGolden(
-                new Notice.Proof(1, 2, 3, 4, List.of(new Nonce(5, "d", 6))),
-                "12 0000000000000001 04 0000000000000003 0000000000000004 0000000000000005 0264 0000000000000006");
+                new Notice.Proof(1, 2, 3, 4, List.of("p"), List.of(new Nonce(5, "d", 6))),
+                "12 0000000000000001 04 0000000000000003 0000000000000004 02 0270 0000000000000005 0264 0000000000000006");
     }
 
     private static void assertGolden(Notice notice, String hex) {
