@@ -13,6 +13,7 @@ import io.tieredstore.membership.MembershipFilter;
 import io.tieredstore.model.CachePolicy;
 import io.tieredstore.model.CounterEntity;
 import io.tieredstore.model.ShardedEntity;
+import io.tieredstore.monitor.RepositoryCalls;
 import io.tieredstore.repository.internal.EntityStores;
 import io.tieredstore.stream.StoreKind;
 import io.tieredstore.stream.StreamEntity;
@@ -69,6 +70,11 @@ final class ConfiguredEntityStores implements EntityStores {
                     "Keep only store and databases under tiered.entities." + entity.name() + ".");
         }
         return engine.stream(entity, given.databases(), given.store());
+    }
+
+    @Override
+    public RepositoryCalls calls() {
+        return engine.monitor().calls();
     }
 
     private EntityProperties propertiesOf(String entity) {

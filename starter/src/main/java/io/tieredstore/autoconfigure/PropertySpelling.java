@@ -5,6 +5,7 @@ import io.tieredstore.support.TieredConfigurationException;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
@@ -19,6 +20,10 @@ final class PropertySpelling {
 
     // That module checks its own.
     private static final ConfigurationPropertyName DEVSERVICES = ConfigurationPropertyName.of("tiered.devservices");
+
+    private static final List<RecordComponent> TOP_LEVEL = Stream.of(TieredProperties.class, MonitoringProperties.class)
+            .flatMap(type -> Stream.of(type.getRecordComponents()))
+            .toList();
 
     private PropertySpelling() {}
 
@@ -61,7 +66,9 @@ final class PropertySpelling {
         } else if (raw == List.class && name.isNumericIndex(element)) {
             check(name, hasValue, element + 1, type.getGeneric(0));
         } else {
-            List<RecordComponent> known = raw.isRecord() ? List.of(raw.getRecordComponents()) : List.of();
+            List<RecordComponent> known = raw == TieredProperties.class
+                    ? TOP_LEVEL
+                    : raw.isRecord() ? List.of(raw.getRecordComponents()) : List.of();
             String given = name.getElement(element, ConfigurationPropertyName.Form.UNIFORM);
             RecordComponent component = known.stream()
                     .filter(candidate -> candidate.getName().equalsIgnoreCase(given))

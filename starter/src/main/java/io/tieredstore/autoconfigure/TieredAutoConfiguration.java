@@ -29,7 +29,7 @@ import org.springframework.transaction.TransactionExecutionListener;
 
 /** Starts the engine, and a repository for each {@link TieredRepository} in the application's packages. */
 @AutoConfiguration
-@EnableConfigurationProperties(TieredProperties.class)
+@EnableConfigurationProperties({TieredProperties.class, MonitoringProperties.class})
 public final class TieredAutoConfiguration {
 
     // The application's registry may depend on beans that use repositories, so it is attached later.
@@ -54,12 +54,14 @@ public final class TieredAutoConfiguration {
     @Bean
     Engine tieredEngine(
             TieredProperties properties,
+            MonitoringProperties monitoring,
             ObjectProvider<DataSource> dataSource,
             ObjectProvider<JdbcConnectionDetails> details,
             ObjectProvider<LettuceConnectionFactory> redis) {
         var engine = new Engine(
                 EngineSettingsReader.read(
                         properties, dataSource.getIfUnique(), details.getIfUnique(), redis.getIfUnique()),
+                monitoring.settings(),
                 meters);
         transactions = engine.transactions();
         return engine;

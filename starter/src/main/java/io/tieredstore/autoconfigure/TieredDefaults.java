@@ -31,6 +31,9 @@ final class TieredDefaults implements EnvironmentPostProcessor {
         Stream.of("org.apache.kafka.common.config.AbstractConfig")
                 .forEach(logger -> defaults.put("logging.level." + logger, "WARN"));
 
+        // Boot's indicator would take every instance out of service for a lost cache.
+        defaults.put("management.health.redis.enabled", "false");
+
         // @Transactional needs a DataSource, and Boot refuses to start without one.
         Binder binder = Binder.get(environment);
         if (Stream.of("url", "jndi-name", "hikari.jdbc-url")

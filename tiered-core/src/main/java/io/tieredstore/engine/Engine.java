@@ -21,6 +21,9 @@ import io.tieredstore.membership.MembershipFilter;
 import io.tieredstore.model.CounterEntity;
 import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.ShardedEntity;
+import io.tieredstore.monitor.Monitor;
+import io.tieredstore.ops.inspection.Inspection;
+import io.tieredstore.ops.inspection.Inspector;
 import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Transactions;
@@ -52,12 +55,14 @@ public final class Engine implements AutoCloseable {
     private final HBaseConnection hbase;
     private final Subscriptions subscriptions;
     private final Flows flows;
+    private final Monitor monitor;
+    private final Inspector inspector;
     private final Map<String, Opened> opened = new ConcurrentHashMap<>();
-    private @Nullable DurableRedis durableRedis;
+    private volatile @Nullable DurableRedis durableRedis;
 
     private record Opened(Class<?> type, String annotation, Object store) {}
 
-    public Engine(EngineSettings settings, Meters meters) {
+    public Engine(EngineSettings settings, MonitoringSettings monitoring, Meters meters) {
         this.settings = settings;
         try {
             Databases databases = closer.add(new Databases(settings.databases()));
@@ -74,6 +79,16 @@ public final class Engine implements AutoCloseable {
             this.hbase = closer.add(new HBaseConnection(settings.hbase(), catalog));
             this.subscriptions = new Subscriptions(catalog, meters, settings.databusEnabled());
             this.flows = new Flows(catalog, subscriptions, settings.caches().redis(), this::durableRedis, hbase);
+            this.monitor = closer.add(new Monitor(catalog, meters, monitoring.slowQuery()));
+            this.inspector = new Inspector(
+                    new Inspection(
+                            catalog,
+                            monitor,
+                            infrastructure.caches(),
+                            () -> durableRedis,
+                            subscriptions,
+                            settings.databusEnabled()),
+                    monitoring.inspection());
         } catch (RuntimeException e) {
             closer.close();
             throw e;
@@ -148,10 +163,12 @@ public final class Engine implements AutoCloseable {
 
     // Opened on first need, so that other applications may use a Redis that is only a cache.
     private synchronized DurableRedis durableRedis() {
-        if (durableRedis == null) {
-            durableRedis = closer.add(new DurableRedis(settings.durableRedis(), infrastructure.meters()));
+        DurableRedis redis = durableRedis;
+        if (redis == null) {
+            redis = closer.add(new DurableRedis(settings.durableRedis(), infrastructure.meters()));
+            durableRedis = redis;
         }
-        return durableRedis;
+        return redis;
     }
 
     /** Starts the background work. Reads and writes work before that too, without the shared tier. */
@@ -170,11 +187,20 @@ public final class Engine implements AutoCloseable {
                 settings.databusEnabled(),
                 infrastructure.meters()));
         closer.add(Chore.every(Duration.ofSeconds(2), "index-building", new IndexBuilder(catalog)));
+        closer.add(inspector).start();
     }
 
     /** They deliver once they are started, which should be after the engine. */
     public Subscriptions subscriptions() {
         return subscriptions;
+    }
+
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    public Inspector inspector() {
+        return inspector;
     }
 
     public Flows flows() {

@@ -113,9 +113,10 @@ public final class TableMappers {
         var values = new ArrayList<@Nullable Object>();
         new DefaultParameterHandler(statement, parameter, bound)
                 .setParameters(proxy(PreparedStatement.class, (proxy, call, arguments) -> {
-                    if (call.getName().startsWith("set")) {
-                        values.add(call.getName().equals("setNull") ? null : arguments[1]);
+                    if (!call.getName().startsWith("set")) {
+                        throw new SQLException("This statement only takes values");
                     }
+                    values.add(call.getName().equals("setNull") ? null : arguments[1]);
                     return null;
                 }));
         return Sql.of(bound.getSql().replace(PLACEHOLDER, table.quoted()), values.toArray());

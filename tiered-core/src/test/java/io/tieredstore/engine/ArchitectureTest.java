@@ -23,7 +23,7 @@ class ArchitectureTest {
             List.of("entity"),
             List.of("databus"),
             List.of("listener"),
-            List.of("flow"),
+            List.of("flow", "monitor"),
             List.of("ops"),
             List.of("engine"));
 

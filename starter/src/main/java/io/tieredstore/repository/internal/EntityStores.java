@@ -2,6 +2,7 @@ package io.tieredstore.repository.internal;
 
 import io.tieredstore.entity.Store;
 import io.tieredstore.membership.MembershipFilter;
+import io.tieredstore.monitor.RepositoryCalls;
 import io.tieredstore.stream.StreamStore;
 
 /** Opens what stores a class, with the application's settings for it. */
@@ -12,4 +13,7 @@ public interface EntityStores {
     <T> MembershipFilter<T> filterOf(Class<T> type);
 
     <T> StreamStore<T> streamOf(Class<T> type);
+
+    /** Where repositories report to. */
+    RepositoryCalls calls();
 }

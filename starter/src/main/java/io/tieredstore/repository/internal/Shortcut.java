@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.AopUtils;
@@ -39,18 +40,30 @@ final class Shortcut implements InvocationHandler {
     private final InvocationHandler chainHandler;
     private final Map<Method, Direct> direct;
     private final @Nullable Store<?> store;
+    private final BiConsumer<Method, RuntimeException> failures;
 
     // The proxy class passes the same object on every call, so after the first an identity check finds it.
     private @Nullable Method findById;
 
-    private Shortcut(Object chain, Map<Method, Direct> direct, @Nullable Store<?> store) {
+    private Shortcut(
+            Object chain,
+            Map<Method, Direct> direct,
+            @Nullable Store<?> store,
+            BiConsumer<Method, RuntimeException> failures) {
         this.chain = chain;
         this.chainHandler = Proxy.getInvocationHandler(chain);
         this.direct = direct;
         this.store = store;
+        this.failures = failures;
     }
 
-    static <R> R inFrontOf(R chain, Class<R> repositoryInterface, RepositoryInformation information, Backing backing) {
+    /** {@code failures} hears of those of its own calls. */
+    static <R> R inFrontOf(
+            R chain,
+            Class<R> repositoryInterface,
+            RepositoryInformation information,
+            Backing backing,
+            BiConsumer<Method, RuntimeException> failures) {
         Object target = backing.target();
         var direct = new HashMap<Method, Direct>();
         var customised = new HashSet<String>();
@@ -74,7 +87,7 @@ final class Shortcut implements InvocationHandler {
                 .filter(type -> type != Advised.class && type != DecoratingProxy.class)
                 .toArray(Class<?>[]::new);
         return repositoryInterface.cast(Proxy.newProxyInstance(
-                chain.getClass().getClassLoader(), interfaces, new Shortcut(chain, direct, backing.store())));
+                chain.getClass().getClassLoader(), interfaces, new Shortcut(chain, direct, backing.store(), failures)));
     }
 
     private static boolean isTransactional(Class<?> repositoryInterface) {
@@ -86,9 +99,18 @@ final class Shortcut implements InvocationHandler {
     @SuppressWarnings("ReferenceEquality")
     public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
         if (method == findById && store != null && arguments[0] != null) {
-            return store.find(arguments[0]);
+            try {
+                return store.find(arguments[0]);
+            } catch (RuntimeException e) {
+                throw reported(method, e);
+            }
         }
         return invokeOther(proxy, method, arguments);
+    }
+
+    private RuntimeException reported(Method method, RuntimeException failure) {
+        failures.accept(method, failure);
+        return failure;
     }
 
     // Apart, so that the method above is small enough to be inlined into its callers.
@@ -98,7 +120,11 @@ final class Shortcut implements InvocationHandler {
             if (method.getName().equals("findById")) {
                 findById = method;
             }
-            return call.call(arguments);
+            try {
+                return call.call(arguments);
+            } catch (RuntimeException e) {
+                throw reported(method, e);
+            }
         }
         if (ReflectionUtils.isEqualsMethod(method)) {
             return proxy == arguments[0];

@@ -21,6 +21,13 @@ final class TieredRepositoryFactory extends RepositoryFactorySupport {
 
     TieredRepositoryFactory(EntityStores stores) {
         this.stores = stores;
+        addInvocationListener(call -> {
+            var result = call.getResult();
+            if (result != null) {
+                stores.calls()
+                        .failed(call.getRepositoryInterface(), call.getMethod().getName(), result.getError());
+            }
+        });
     }
 
     private Backing backing(RepositoryMetadata metadata) {
@@ -33,7 +40,14 @@ final class TieredRepositoryFactory extends RepositoryFactorySupport {
         T proxy = super.getRepository(repositoryInterface, fragments);
         RepositoryInformation information =
                 getRepositoryInformation(getRepositoryMetadata(repositoryInterface), fragments);
-        return Shortcut.inFrontOf(proxy, repositoryInterface, information, backing(information));
+        T repository = Shortcut.inFrontOf(
+                proxy,
+                repositoryInterface,
+                information,
+                backing(information),
+                (method, failure) -> stores.calls().failed(repositoryInterface, method.getName(), failure));
+        stores.calls().register(repository, repositoryInterface);
+        return repository;
     }
 
     @Override

@@ -1,0 +1,119 @@
+package io.tieredstore.monitor;
+
+import io.micrometer.core.instrument.Timer;
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.sql.Database;
+import io.tieredstore.sql.Pool;
+import io.tieredstore.sql.Replicas;
+import io.tieredstore.sql.Sql;
+import io.tieredstore.support.Meters;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.springframework.dao.DataAccessException;
+
+/** Watches this instance's databases and repository calls. */
+public final class Monitor implements AutoCloseable {
+
+    private final Catalog catalog;
+    private final Meters meters;
+    private final RepositoryCalls calls;
+    private final SlowQueries slowQueries;
+
+    public Monitor(Catalog catalog, Meters meters, Duration slowQuery) {
+        this.catalog = catalog;
+        this.meters = meters;
+        this.calls = new RepositoryCalls(meters);
+        this.slowQueries = new SlowQueries(slowQuery, calls);
+        catalog.databases().all().forEach(this::watch);
+    }
+
+    private void watch(Database database) {
+        watch(database, "work", database.work());
+        watch(database, "transactions", database.transactions());
+        watch(database, "groups", database.groups());
+        // Its statements are the library's own, and some of them wait on purpose.
+        measure(database, "control", database.control());
+        int number = 0;
+        for (Replicas.Replica replica : database.replicas().all()) {
+            watch(database, "replica-" + ++number, replica.pool());
+            meters.gauge(
+                    "tiered.replica.lag",
+                    "Seconds since this instance wrote the newest heartbeat that the replica shows",
+                    () -> replica.lag().map(lag -> lag.toNanos() / 1e9).orElse(Double.NaN),
+                    "database",
+                    database.name(),
+                    "replica",
+                    Integer.toString(number));
+        }
+    }
+
+    private void watch(Database database, String purpose, Pool pool) {
+        measure(database, purpose, pool);
+        Timer latency = meters.timer(
+                "tiered.sql.latency", "Time of one round trip to MySQL", "database", database.name(), "pool", purpose);
+        pool.observeWith((nanos, sql) -> {
+            latency.record(nanos, TimeUnit.NANOSECONDS);
+            slowQueries.note(database, nanos, sql);
+        });
+    }
+
+    private void measure(Database database, String purpose, Pool pool) {
+        String[] tags = {"database", database.name(), "pool", purpose};
+        meters.gauge(
+                "tiered.pool.active", "Connections in use", () -> pool.usage().active(), tags);
+        meters.gauge(
+                "tiered.pool.idle",
+                "Open connections that are not in use",
+                () -> pool.usage().idle(),
+                tags);
+        meters.gauge("tiered.pool.max", "Most connections", () -> pool.usage().max(), tags);
+        meters.gauge(
+                "tiered.pool.waiting",
+                "Calls that wait for a connection",
+                () -> pool.usage().waiting(),
+                tags);
+    }
+
+    public RepositoryCalls calls() {
+        return calls;
+    }
+
+    /** The method that has spent the most time in slow statements comes first. */
+    public List<SlowMethod> slowQueries() {
+        return slowQueries.byMethod();
+    }
+
+    /** Asks every database, all at once. */
+    public StoreHealth health() {
+        var unreachable = new ConcurrentSkipListMap<String, String>();
+        catalog.databases().inParallel(catalog.databases().all(), database -> {
+            try {
+                database.control().query(Sql.of("SELECT 1"), row -> true);
+            } catch (DataAccessException e) {
+                unreachable.put(database.name(), Secrets.reasonOf(e));
+            }
+            return true;
+        });
+        return new StoreHealth(
+                !unreachable.containsKey(catalog.identity().home().name()),
+                unreachable,
+                atZero("tiered.cache.proven", reading -> reading.tag("entity")),
+                atZero("tiered.replica.used", reading -> reading.tag("database") + " " + reading.tag("replica")));
+    }
+
+    private List<String> atZero(String gauge, Function<Meters.Reading, String> name) {
+        return meters.read(gauge).stream()
+                .filter(reading -> reading.value() == 0)
+                .map(name)
+                .sorted()
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        slowQueries.close();
+    }
+}
