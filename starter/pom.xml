@@ -101,6 +101,10 @@
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <scope>test</scope>
+      <exclusions>
+        <!-- The MySQL driver would find it and trace every statement. -->
+        <exclusion><groupId>io.opentelemetry</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>
