@@ -216,5 +216,16 @@
         <defaultGoal>package</defaultGoal>
       </build>
     </profile>
+    <!-- The fault harness's long run, or with -Dtest=Mutants its mutants. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <test>Soak</test>
+        <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -16,6 +16,7 @@ import org.springframework.util.function.SingletonSupplier;
 /** The real servers that all tests share. Each starts when first needed, and ends with the JVM. */
 public final class Servers {
 
+    private static final String PREFIX = "TIERED_DEVSERVICES_";
     private static final AtomicInteger DATABASES = new AtomicInteger();
     private static final Supplier<SqlServer> FIRST = SingletonSupplier.of(() -> newSql());
     private static final Supplier<SqlServer> SECOND = SingletonSupplier.of(() -> newSql());
@@ -78,15 +79,24 @@ public final class Servers {
 
     /** Skips the test if the binary is not named. In CI it fails instead. */
     public static Path required(String name) {
-        Optional<Path> binary = binary(name);
-        assumeTrue(binary.isPresent(), "TIERED_DEVSERVICES_" + name + " is not set");
-        return binary.orElseThrow();
+        return requiredPath(PREFIX + name);
+    }
+
+    /** As {@link #required}, for the file in any environment variable. */
+    public static Path requiredPath(String variable) {
+        Optional<Path> path = path(variable);
+        assumeTrue(path.isPresent(), variable + " is not set");
+        return path.orElseThrow();
     }
 
     private static Optional<Path> binary(String name) {
-        String path = System.getenv("TIERED_DEVSERVICES_" + name);
+        return path(PREFIX + name);
+    }
+
+    private static Optional<Path> path(String variable) {
+        String path = System.getenv(variable);
         if (!StringUtils.hasText(path) && "true".equals(System.getenv("CI"))) {
-            throw new AssertionError("CI must set TIERED_DEVSERVICES_" + name);
+            throw new AssertionError("CI must set " + variable);
         }
         return Optional.ofNullable(path).filter(StringUtils::hasText).map(Path::of);
     }

@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -16,6 +17,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -31,6 +34,7 @@ public final class TcpProxy implements AutoCloseable {
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private final List<Trap> traps = new CopyOnWriteArrayList<>();
     private final List<Count> counts = new CopyOnWriteArrayList<>();
+    private final List<Delay> delays = new CopyOnWriteArrayList<>();
     private volatile int target;
     private volatile boolean refusing;
     private volatile CountDownLatch thawed = new CountDownLatch(0);
@@ -74,6 +78,13 @@ public final class TcpProxy implements AutoCloseable {
         var count = new Count(List.of(texts));
         counts.add(count);
         return count;
+    }
+
+    /** Until it is closed, delays this share of the replies to requests with all these texts, each by a random time. */
+    public Delay delayReplies(double share, Duration longest, String... texts) {
+        var delay = new Delay(share, longest, List.of(texts));
+        delays.add(delay);
+        return delay;
     }
 
     /** Connections stay open and new ones are accepted, but no byte passes until {@link #restore}. */
@@ -197,6 +208,31 @@ public final class TcpProxy implements AutoCloseable {
         }
     }
 
+    /** Slows replies until it is closed. */
+    public final class Delay implements AutoCloseable {
+        private final double share;
+        private final Duration longest;
+        private final List<String> texts;
+
+        private Delay(double share, Duration longest, List<String> texts) {
+            this.share = share;
+            this.longest = longest;
+            this.texts = texts;
+        }
+
+        private void apply(String request) throws InterruptedException {
+            var random = ThreadLocalRandom.current();
+            if (texts.stream().allMatch(request::contains) && random.nextDouble() < share) {
+                TimeUnit.NANOSECONDS.sleep(random.nextLong(longest.toNanos()));
+            }
+        }
+
+        @Override
+        public void close() {
+            delays.remove(this);
+        }
+    }
+
     /** A running count of round trips. */
     public static final class Count {
         private final List<String> texts;
@@ -217,6 +253,7 @@ public final class TcpProxy implements AutoCloseable {
         private final Set<Count> counted = new HashSet<>();
         private final Queue<Trap> awaitingReply = new ConcurrentLinkedQueue<>();
         private String tail = "";
+        private volatile String latestRequest = "";
 
         Link(Socket client) {
             this.client = client;
@@ -268,6 +305,9 @@ public final class TcpProxy implements AutoCloseable {
                         }
                         trap.hold();
                     }
+                    for (Delay delay : delays) {
+                        delay.apply(latestRequest);
+                    }
                     thawed.await();
                     client.getOutputStream().write(buffer, 0, n);
                 }
@@ -279,6 +319,7 @@ public final class TcpProxy implements AutoCloseable {
         // A text may be split between two reads, so the end of the last one is searched again.
         private synchronized String note(String chunk) {
             String request = tail + chunk;
+            latestRequest = request;
             tail = request.substring(Math.max(0, request.length() - OVERLAP));
             for (Count count : counts) {
                 if (count.texts.stream().allMatch(request::contains) && counted.add(count)) {
