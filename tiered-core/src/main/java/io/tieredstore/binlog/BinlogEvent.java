@@ -23,7 +23,8 @@ public sealed interface BinlogEvent {
             @Nullable RowImage after,
             Instant time) implements BinlogEvent {
 
-        long bytes() {
+        /** About how much heap it takes. */
+        public long bytes() {
             return (before == null ? 0 : before.bytes()) + (after == null ? 0 : after.bytes());
         }
 
@@ -60,6 +61,11 @@ public sealed interface BinlogEvent {
                     .flatMap(word -> TableName.parse(word.group()).stream())
                     .map(TableName::family);
         }
+    }
+
+    /** The transaction of a record that is an event, or empty without GTIDs. */
+    static String gtidOf(SourceRecord record) {
+        return Objects.toString(((Struct) record.value()).getStruct("source").getString("gtid"), "");
     }
 
     static Optional<BinlogEvent> of(SourceRecord record, Primary primary) {

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.binlog.Checkpoints.Checkpoint;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.sql.Server;
+import io.tieredstore.support.Chore;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,6 +19,9 @@ import org.slf4j.LoggerFactory;
  * <p>An engine that stops is started again where the handler had got to. If it keeps failing on what it reads there, it is
  * tried with the tables as they are now. If that fails too, or the position is gone, reading resumes at the binlog's end
  * and the handler is told of the gap.
+ *
+ * <p>On a promoted replica it goes on from its GTIDs. The handler is told of a gap if it has had changes that the replica
+ * lacks, or if the checkpoint is another follower's, whose handler may have had more than the checkpoint says.
  */
 public final class BinlogFollower implements AutoCloseable {
 
@@ -31,7 +37,9 @@ public final class BinlogFollower implements AutoCloseable {
     private final Checkpoints checkpoints;
 
     private volatile @Nullable Checkpoint done;
-    private @Nullable Run run;
+    private volatile @Nullable Run run;
+    private volatile @Nullable Trouble stopped;
+    private volatile boolean inherited = true;
     private int failures;
     private long compactedAt = System.nanoTime();
 
@@ -61,30 +69,60 @@ public final class BinlogFollower implements AutoCloseable {
 
     /** Starts or restarts the engine if need be. Call it several times a second, from one thread. */
     public void tick() {
-        if (run != null && run.reader.isAlive()) {
-            compact(run);
+        Run last = run;
+        if (last != null && last.reader.isAlive()) {
+            compact(last);
             return;
         }
-        if (run != null) {
-            LOG.warn("{} stopped and starts again: {}", name, run.reader.failure());
-            failures = run.progressed ? 0 : failures + (run.reader.failedOnContent() ? 1 : 0);
-            close();
+        if (last != null) {
+            LOG.warn("{} stopped and starts again: {}", name, last.reader.failure());
+            stopped = Trouble.lasting(stopped, name + " stopped: " + last.reader.failure());
+            failures = last.progressed ? 0 : failures + (last.reader.failedOnContent() ? 1 : 0);
+            last.reader.stop();
+            run = null;
         }
+        try {
+            run = start();
+        } catch (RuntimeException e) {
+            stopped = Trouble.lasting(stopped, Chore.describe(e));
+            throw e;
+        }
+    }
+
+    private Run start() {
+        // First, so that a position is never read on a later server than the one that it was made for.
+        Server server = primary.first().primary();
         Checkpoint from = done;
-        if (from == null || !primary.has(from.position()) || failures >= FAILURES_BEFORE_SKIPPING) {
-            if (from != null) {
-                LOG.warn(
-                        "{} cannot read the binlog from {}:{}, and resumes at its end",
-                        name,
-                        from.position().file(),
-                        from.position().offset());
-            }
-            run = new Run(atEnd(), new BinlogEvent.Gap(from != null));
-        } else if (from.shapes() == null || failures == FAILURES_BEFORE_SKIPPING - 1) {
-            run = new Run(new Checkpoint(from.position(), TableShapes.current(primary, capture)), null);
-        } else {
-            run = new Run(from, null);
+        if (from == null) {
+            return new Run(server, atEnd(), new BinlogEvent.Gap(false));
         }
+        Resumption resumed = failures >= FAILURES_BEFORE_SKIPPING
+                ? null
+                : Resumption.from(from.position(), primary).orElse(null);
+        if (resumed == null) {
+            LOG.warn(
+                    "{} cannot read the binlog from {}:{}, and resumes at its end",
+                    name,
+                    from.position().file(),
+                    from.position().offset());
+            return new Run(server, atEnd(), new BinlogEvent.Gap(true));
+        }
+        boolean gap = resumed.lost() || (resumed.moved() && inherited);
+        if (gap) {
+            LOG.warn(
+                    "{} goes on with a new primary, which {} changes that were read from the old one",
+                    name,
+                    resumed.lost() ? "lacks" : "may lack");
+        }
+        TableShapes shapes = from.shapes() == null || failures == FAILURES_BEFORE_SKIPPING - 1
+                ? TableShapes.current(primary, capture)
+                : from.shapes();
+        return new Run(server, new Checkpoint(resumed.position(), shapes), gap ? new BinlogEvent.Gap(true) : null);
+    }
+
+    /** Why no batch gets through at present, if none does. A handler that is merely slow is no trouble. */
+    public Optional<Trouble> trouble() {
+        return Optional.ofNullable(stopped).or(() -> Optional.ofNullable(run).map(current -> current.reader.heldUp()));
     }
 
     private void compact(Run current) {
@@ -104,8 +142,9 @@ public final class BinlogFollower implements AutoCloseable {
 
     @Override
     public void close() {
-        if (run != null) {
-            run.reader.close();
+        Run last = run;
+        if (last != null) {
+            last.reader.close();
             run = null;
         }
     }
@@ -122,14 +161,15 @@ public final class BinlogFollower implements AutoCloseable {
         private final Position start;
         private BinlogEvent.@Nullable Gap gap;
 
-        Run(Checkpoint from, BinlogEvent.@Nullable Gap gap) {
+        Run(Server server, Checkpoint from, BinlogEvent.@Nullable Gap gap) {
             this.start = from.position();
             this.shapes = requireNonNull(from.shapes());
             this.gap = gap;
-            this.reader = new BinlogReader(name, primary, capture, start, shapes, this::handle);
+            this.reader = new BinlogReader(name, primary, server, capture, start, shapes, this::handle);
         }
 
         private void handle(List<BinlogEvent> events, Position after) {
+            stopped = null;
             if (gap != null) {
                 handler.handle(List.of(gap));
                 gap = null;
@@ -144,6 +184,7 @@ public final class BinlogFollower implements AutoCloseable {
             shapes = next;
             if (settled) {
                 done = new Checkpoint(after, next);
+                inherited = false;
                 progressed = progressed || !after.equals(start);
             }
         }

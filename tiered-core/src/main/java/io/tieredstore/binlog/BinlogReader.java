@@ -2,6 +2,7 @@ package io.tieredstore.binlog;
 
 import io.debezium.embedded.Connect;
 import io.debezium.engine.DebeziumEngine;
+import io.tieredstore.sql.Server;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.Waits;
 import java.io.EOFException;
@@ -11,8 +12,10 @@ import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -29,8 +32,9 @@ final class BinlogReader implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BinlogReader.class);
     private static final Duration RETRY_PAUSE = Duration.ofMillis(100);
     private static final Duration START_LIMIT = Duration.ofSeconds(60);
-    private static final Duration MAX_SILENCE = Duration.ofSeconds(6);
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(5);
     private static final Duration STOP_LIMIT = Duration.ofSeconds(15);
+    private static final Duration ENGINE_STOP_LIMIT = Duration.ofSeconds(5);
 
     /** Lets the rows of one transaction arrive together. */
     private static final Duration LINGER = Duration.ofMillis(1);
@@ -45,13 +49,17 @@ final class BinlogReader implements AutoCloseable {
 
     private final String name;
     private final Primary primary;
+    private final Server server;
     private final String engineName = "tiered-" + UUID.randomUUID();
     private final EventQueue queue;
     private final DebeziumEngine<?> engine;
     private final Thread engineThread;
     private final Thread handlerThread;
+    private final Thread engineStopper = Chore.threads("binlog-stop").newThread(this::stopEngine);
     private volatile long expectedBy = System.nanoTime() + START_LIMIT.toNanos();
+    private Map<String, ?> lastOffset = Map.of();
     private volatile boolean handling;
+    private volatile @Nullable Trouble heldUp;
     private volatile @Nullable Throwable failure;
     private volatile boolean closed;
 
@@ -59,15 +67,17 @@ final class BinlogReader implements AutoCloseable {
     BinlogReader(
             String name,
             Primary primary,
+            Server server,
             Capture capture,
             Position from,
             TableShapes shapes,
             BiConsumer<List<BinlogEvent>, Position> handler) {
         this.name = name;
         this.primary = primary;
+        this.server = server;
         this.queue = new EventQueue(capture.maxBatch());
         this.engine = DebeziumEngine.create(Connect.class)
-                .using(DebeziumSettings.of(engineName, primary, capture, from, shapes))
+                .using(DebeziumSettings.of(engineName, primary, server, capture, from, shapes))
                 .using(BinlogReader.class.getClassLoader())
                 .using((success, message, error) -> failure = error)
                 .notifying((records, committer) -> {})
@@ -76,7 +86,8 @@ final class BinlogReader implements AutoCloseable {
         this.engineThread = Chore.threads("binlog-" + primary.first().name()).newThread(engine);
         this.handlerThread = Chore.threads("changes-" + primary.first().name())
                 .newThread(() -> handleAll(
-                        capture.pace(), batch -> handler.accept(batch.events(), from.movedTo(batch.offset()))));
+                        capture.pace(),
+                        batch -> handler.accept(batch.events(), from.movedTo(batch.offset(), batch.gtid()))));
         engineThread.start();
         handlerThread.start();
     }
@@ -84,10 +95,13 @@ final class BinlogReader implements AutoCloseable {
     private void receive(SourceRecord record) {
         // Debezium's own heartbeats give no event. Their offsets may lie between a table's map and its rows.
         Optional<BinlogEvent> event = BinlogEvent.of(record, primary);
-        expectedBy = System.nanoTime() + MAX_SILENCE.toNanos();
+        if (event.isPresent() || !record.sourceOffset().equals(lastOffset)) {
+            expectedBy = System.nanoTime() + MAX_SILENCE.toNanos();
+            lastOffset = record.sourceOffset();
+        }
         try {
             if (event.isPresent()) {
-                queue.put(event.get(), record.sourceOffset());
+                queue.put(event.get(), record.sourceOffset(), BinlogEvent.gtidOf(record));
             }
         } catch (InterruptedException e) {
             // Nothing after a lost event may be handled.
@@ -117,8 +131,10 @@ final class BinlogReader implements AutoCloseable {
         for (boolean first = true; !closed; first = false) {
             try {
                 handler.accept(batch);
+                heldUp = null;
                 return;
             } catch (RuntimeException e) {
+                heldUp = Trouble.lasting(heldUp, Chore.describe(e));
                 if (first && !closed) {
                     LOG.warn("{} is held up and keeps trying: {}", name, Chore.describe(e));
                 }
@@ -128,47 +144,77 @@ final class BinlogReader implements AutoCloseable {
         }
     }
 
-    /** Debezium does not notice a closed connection. Nonces come every two seconds, so a longer silence shows one. */
+    /** Why the batch in hand keeps failing, or null. */
+    @Nullable
+    Trouble heldUp() {
+        return heldUp;
+    }
+
+    /** Debezium does not notice a closed connection. Nonces come every two seconds, so a longer standstill shows one. */
     boolean isAlive() {
+        if (server.isGivenUp()) {
+            // The handler ends after the batch in hand.
+            queue.close();
+        }
         return handlerThread.isAlive()
                 && (handling || !queue.isEmpty() || (engineThread.isAlive() && expectedBy - System.nanoTime() > 0));
     }
 
     String failure() {
         Throwable error = failure;
-        return error == null ? "its connection is silent" : Chore.describe(error);
+        return server.isGivenUp()
+                ? "its server has been lost"
+                : error == null ? "its connection is silent" : Chore.describe(error);
     }
 
     /** Whether it stopped over what it read, rather than over a connection. */
     boolean failedOnContent() {
         Throwable error = failure;
         return error != null
+                && !server.isGivenUp()
                 && NOT_THE_CONTENT.stream()
                         .noneMatch(type -> type.isInstance(NestedExceptionUtils.getMostSpecificCause(error)));
     }
 
-    @Override
-    public void close() {
+    /** Returns once nothing more is handled. The engine, which may be stuck on a dead server, ends in the background. */
+    void stop() {
         closed = true;
         queue.close();
         RecordHandover.READERS.remove(engineName);
-        // Closing must go on even if this thread is being stopped.
-        boolean interrupted = Thread.interrupted();
-        long deadline = System.nanoTime() + STOP_LIMIT.toNanos();
-        for (int round = 0;
-                (engineThread.isAlive() || handlerThread.isAlive()) && deadline - System.nanoTime() > 0;
-                round++) {
+        if (engineStopper.getState() == Thread.State.NEW) {
+            engineStopper.start();
+        }
+        // A call under way gets a second to finish.
+        await(handlerThread, Duration.ofSeconds(1));
+        handlerThread.interrupt();
+        await(handlerThread, STOP_LIMIT);
+    }
+
+    @Override
+    public void close() {
+        stop();
+        await(engineStopper, ENGINE_STOP_LIMIT);
+    }
+
+    private void stopEngine() {
+        long deadline = System.nanoTime() + START_LIMIT.toNanos();
+        while (engineThread.isAlive() && deadline - System.nanoTime() > 0) {
             try {
                 engine.close();
             } catch (IOException | RuntimeException startingOrStopped) {
                 LOG.trace("The engine cannot be closed now", startingOrStopped);
             }
-            // A call under way gets a second to finish.
-            if (round == 10) {
-                handlerThread.interrupt();
-            }
+            await(engineThread, RETRY_PAUSE);
+        }
+    }
+
+    // Closing must go on even if this thread is being stopped.
+    private static void await(Thread thread, Duration limit) {
+        boolean interrupted = false;
+        long deadline = System.nanoTime() + limit.toNanos();
+        while (thread.isAlive() && deadline - System.nanoTime() > 0) {
             try {
-                (engineThread.isAlive() ? engineThread : handlerThread).join(RETRY_PAUSE.toMillis());
+                TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
             } catch (InterruptedException e) {
                 interrupted = true;
             }

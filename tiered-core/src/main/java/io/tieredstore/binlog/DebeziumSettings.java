@@ -2,10 +2,10 @@ package io.tieredstore.binlog;
 
 import static java.util.stream.Collectors.joining;
 
-import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.DatabaseSettings;
+import io.tieredstore.sql.Server;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,11 +19,12 @@ final class DebeziumSettings {
 
     private DebeziumSettings() {}
 
-    static Properties of(String name, Primary primary, Capture capture, Position from, TableShapes shapes) {
+    static Properties of(
+            String name, Primary primary, Server server, Capture capture, Position from, TableShapes shapes) {
         var properties = new Properties();
         properties.put("name", name);
         properties.put("topic.prefix", name);
-        connection(properties, primary.first());
+        connection(properties, primary.first(), server.host());
         // A server drops a replica when another arrives with the same id.
         properties.put(
                 "database.server.id", Long.toString(ThreadLocalRandom.current().nextLong(1L << 24, 1L << 31)));
@@ -63,14 +64,16 @@ final class DebeziumSettings {
         properties.put("errors.max.retries", "0");
         properties.put("connect.keep.alive", "false");
         properties.put("connect.timeout.ms", "5000");
+        properties.put("driver.socketTimeout", "5000");
+        properties.put("use.nongraceful.disconnect", "true");
+        // The server then reports its progress while it searches its binlog for the start.
+        properties.put("connect.keep.alive.interval.ms", "1000");
         properties.put("record.processing.shutdown.timeout.ms", "100");
         return properties;
     }
 
-    private static void connection(Properties properties, Database database) {
+    private static void connection(Properties properties, Database database, HostInfo host) {
         DatabaseSettings settings = database.settings();
-        HostInfo host =
-                ConnectionUrl.getConnectionUrlInstance(settings.url(), null).getMainHost();
         properties.put(
                 "connector.class",
                 database.isMariaDb()

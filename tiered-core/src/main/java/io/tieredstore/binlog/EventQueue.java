@@ -10,14 +10,15 @@ import org.jspecify.annotations.Nullable;
 /** The events between one engine and its handler, bounded in number and in bytes. */
 final class EventQueue {
 
-    /** Events, and Debezium's offset after the last. */
-    record Batch(List<BinlogEvent> events, Map<String, ?> offset) {}
+    /** Events, and Debezium's offset after the last and its GTID. */
+    record Batch(List<BinlogEvent> events, Map<String, ?> offset, String gtid) {}
 
     private static final long MAX_BYTES = 32 << 20;
 
     private final int maxEvents;
     private List<BinlogEvent> events = new ArrayList<>();
     private Map<String, ?> offset = Map.of();
+    private String gtid = "";
     private long bytes;
     private boolean closed;
 
@@ -26,13 +27,14 @@ final class EventQueue {
     }
 
     /** Waits for room. Discards the event once the queue is closed. */
-    synchronized void put(BinlogEvent event, Map<String, ?> after) throws InterruptedException {
+    synchronized void put(BinlogEvent event, Map<String, ?> after, String transaction) throws InterruptedException {
         while (!closed && isFull()) {
             wait();
         }
         if (!closed) {
             events.add(event);
             offset = after;
+            gtid = transaction;
             bytes += event instanceof BinlogEvent.Row row ? row.bytes() : 0;
             if (events.size() == 1 || isFull()) {
                 notifyAll();
@@ -49,7 +51,7 @@ final class EventQueue {
         while (!closed && !isFull() && end - System.nanoTime() > 0) {
             TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
         }
-        var batch = new Batch(events, offset);
+        var batch = new Batch(events, offset, gtid);
         events = new ArrayList<>();
         bytes = 0;
         notifyAll();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.RowReader;
+import io.tieredstore.sql.Server;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Hashes;
 import java.util.Collection;
@@ -12,6 +13,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.springframework.dao.TransientDataAccessResourceException;
+import org.springframework.util.StringUtils;
 
 /** One MySQL server, and some configured databases on it, sorted by name. */
 public record Primary(List<Database> databases) {
@@ -37,24 +40,27 @@ public record Primary(List<Database> databases) {
                 .findFirst();
     }
 
-    /** Names the binlog and what is taken from it. A position means nothing under another identity. */
-    String identity() {
-        String server = first().control()
-                .query(
-                        Sql.of(
-                                first().isMariaDb()
-                                        ? "SELECT CONCAT(@@server_id, '@', @@hostname)"
-                                        : "SELECT @@server_uuid"),
-                        row -> row.getString(1))
-                .get(0);
-        return Long.toHexString(
-                Hashes.of(server + databases.stream().map(Database::name).toList()));
-    }
-
-    /** Where the binlog ends now. */
+    /** Where the binlog ends now. MariaDB's GTIDs are not used. */
     Position currentPosition() {
-        String identity = identity();
-        return status(row -> new Position(identity, row.getLong(2), 0, 0, row.getString(1)));
+        Server server = first().primary();
+        String scope = databases.stream().map(Database::name).toList().toString();
+        boolean gtids = !first().isMariaDb()
+                && first().control()
+                        .query(Sql.of("SELECT @@gtid_mode = 'ON'"), row -> row.getBoolean(1))
+                        .get(0);
+        Position end = status(row -> new Position(
+                Long.toHexString(Hashes.of(server.id())),
+                Long.toHexString(Hashes.of(scope)),
+                row.getLong(2),
+                0,
+                0,
+                gtids ? StringUtils.trimAllWhitespace(row.getString("Executed_Gtid_Set")) : "",
+                "",
+                row.getString(1)));
+        if (server.isGivenUp()) {
+            throw new TransientDataAccessResourceException("The primary changed while its position was read");
+        }
+        return end;
     }
 
     <R> R status(RowReader<R> reader) {
@@ -67,13 +73,12 @@ public record Primary(List<Database> databases) {
         }
     }
 
-    /** Whether the server can still be read from this position. */
-    boolean has(Position position) {
-        return position.identity().equals(identity())
-                && first().control()
-                        .query(
-                                Sql.of("SHOW BINARY LOGS"),
-                                row -> row.getString(1).equals(position.file()) && row.getLong(2) >= position.offset())
-                        .contains(true);
+    /** Whether the server has the position's file, and as much of it. */
+    boolean hasFileOf(Position position) {
+        return first().control()
+                .query(
+                        Sql.of("SHOW BINARY LOGS"),
+                        row -> row.getString(1).equals(position.file()) && row.getLong(2) >= position.offset())
+                .contains(true);
     }
 }

@@ -30,6 +30,21 @@ public final class VisibilityBarrier {
 
     /** Throws {@link CannotAcquireLockException} if a row stays locked for a second. */
     public static void await(TableFamily family, List<BinlogEvent.Row> changes, Function<Database, Pool> via) {
+        lock(family, changes, via, true);
+    }
+
+    /** Whether the changes are known to be visible, without waiting for any row. */
+    public static boolean isPassed(TableFamily family, List<BinlogEvent.Row> changes, Function<Database, Pool> via) {
+        try {
+            lock(family, changes, via, false);
+            return true;
+        } catch (CannotAcquireLockException e) {
+            return false;
+        }
+    }
+
+    private static void lock(
+            TableFamily family, List<BinlogEvent.Row> changes, Function<Database, Pool> via, boolean wait) {
         List<ColumnDefinition> key = family.keyColumns();
         var rows = new HashMap<Database, Map<Table, Set<Object>>>();
         for (BinlogEvent.Row change : changes) {
@@ -37,15 +52,19 @@ public final class VisibilityBarrier {
                     .computeIfAbsent(change.table(), t -> new HashSet<>());
             change.images().forEach(image -> inTable.add(image.key(key)));
         }
-        rows.forEach((database, keys) -> await(via.apply(database), database, family, keys));
+        rows.forEach((database, keys) -> lock(via.apply(database), database, family, keys, wait));
     }
 
-    private static void await(Pool pool, Database database, TableFamily family, Map<Table, Set<Object>> keys) {
+    private static void lock(
+            Pool pool, Database database, TableFamily family, Map<Table, Set<Object>> keys, boolean wait) {
         var sql = new FamilySql(family.primaryKey(), family.keyColumns());
         try {
             // Never waits, because waiting while holding other locks could deadlock with the application.
             pool.query(sql.select(keys, database.shareLockOrFail()), row -> true);
         } catch (CannotAcquireLockException e) {
+            if (!wait) {
+                throw e;
+            }
             keys.forEach((table, rows) -> oneByOne(pool, sql, table, rows));
         } catch (DataAccessException e) {
             if (!SqlErrors.is(e, SqlErrors.NO_SUCH_TABLE)) {
@@ -53,7 +72,7 @@ public final class VisibilityBarrier {
             }
             // A table that is gone has no readers. Its DDL is further on in the binlog.
             if (keys.size() > 1) {
-                keys.forEach((table, rows) -> await(pool, database, family, Map.of(table, rows)));
+                keys.forEach((table, rows) -> lock(pool, database, family, Map.of(table, rows), wait));
             }
         }
     }

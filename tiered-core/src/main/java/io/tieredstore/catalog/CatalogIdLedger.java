@@ -39,11 +39,16 @@ public final class CatalogIdLedger implements IdLedger {
                 marks.keySet().stream().sorted(Comparator.comparing(marks::get)).toList()) {
             Optional<String> state = leases.acquire(PREFIX + worker, Duration.ofMinutes(1));
             if (state.isPresent()) {
-                return new Grant(worker, mark(state.get()));
+                return new Grant(worker, mark(state.get()), promotedAt());
             }
         }
         throw new TransientDataAccessResourceException("All " + workers + " id workers are leased. A crashed instance's"
                 + " is free after five minutes; a larger fleet needs more tiered.ids.worker-bits.");
+    }
+
+    private long promotedAt() {
+        return pool.query(Sql.of("SELECT promoted_at FROM tiered_database"), row -> row.getLong(1))
+                .get(0);
     }
 
     private static long mark(String state) {
@@ -52,7 +57,7 @@ public final class CatalogIdLedger implements IdLedger {
 
     @Override
     public boolean extend(int worker, long mark, Duration lease) {
-        return leases.renew(PREFIX + worker, lease, Long.toString(mark));
+        return leases.renewInTime(PREFIX + worker, lease, Long.toString(mark));
     }
 
     @Override
@@ -61,19 +66,20 @@ public final class CatalogIdLedger implements IdLedger {
     }
 
     @Override
-    public long allot(long day, int count) {
+    public Allotment allot(long day, int count) {
         return pool.atomically(transaction -> {
             transaction.execute(Sql.of(
-                    "INSERT INTO tiered_id_allotment VALUES (?, ?) ON DUPLICATE KEY UPDATE allotted = allotted + ?",
+                    "INSERT INTO tiered_id_allotment VALUES (?, ?, (SELECT term FROM tiered_database)) ON DUPLICATE KEY UPDATE allotted = allotted + ?",
                     day,
                     count,
                     count));
             return transaction
-                            .query(
-                                    Sql.of("SELECT allotted FROM tiered_id_allotment WHERE day = ?", day),
-                                    row -> row.getLong(1))
-                            .get(0)
-                    - count;
+                    .query(
+                            Sql.of(
+                                    "SELECT allotted, first_term, term FROM tiered_id_allotment, tiered_database WHERE day = ?",
+                                    day),
+                            row -> new Allotment(row.getLong(1) - count, row.getLong(2), row.getLong(3)))
+                    .get(0);
         });
     }
 }

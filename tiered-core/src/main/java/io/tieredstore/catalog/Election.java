@@ -1,8 +1,10 @@
 package io.tieredstore.catalog;
 
+import io.tieredstore.sql.Database;
 import io.tieredstore.support.Chore;
 import java.time.Duration;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +26,11 @@ public final class Election implements AutoCloseable {
         /** What the next holder starts from. Asked from another thread than {@link #tick()}, and also after {@link #close()}. */
         String state();
 
+        /** Whether another instance should take over if one is able to. Until one does, this term goes on. */
+        default boolean givesWay() {
+            return false;
+        }
+
         @Override
         void close();
     }
@@ -33,7 +40,9 @@ public final class Election implements AutoCloseable {
     private static final Duration LEASE = Duration.ofSeconds(3);
 
     private final Leases leases;
+    private final Database home;
     private final String lease;
+    private final BooleanSupplier able;
     private final BiFunction<Election, String, Term> begin;
     private final Chore renewal;
     private final Chore work;
@@ -44,6 +53,13 @@ public final class Election implements AutoCloseable {
 
     /** {@code begin} gets the state that the last holder left, or an empty one. */
     public Election(Catalog catalog, String lease, BiFunction<Election, String, Term> begin) {
+        this(catalog, lease, () -> true, begin);
+    }
+
+    /** As above, but it takes a free lease only if it is {@code able} to do the work. */
+    public Election(Catalog catalog, String lease, BooleanSupplier able, BiFunction<Election, String, Term> begin) {
+        this.home = catalog.identity().home();
+        this.able = able;
         this.leases = new Leases(catalog);
         this.lease = lease;
         this.begin = begin;
@@ -70,7 +86,7 @@ public final class Election implements AutoCloseable {
             return;
         }
         if (current == null) {
-            current = leases.acquire(lease, LEASE)
+            current = leases.acquire(lease, LEASE, this::mayTakeOver)
                     .map(state -> begin.apply(this, state))
                     .orElse(null);
             if (current == null || !renew(current)) {
@@ -82,6 +98,11 @@ public final class Election implements AutoCloseable {
         current.tick();
     }
 
+    // After an outage or a failover, a lease may look free to others while its holder is alive and sure of it.
+    private boolean mayTakeOver() {
+        return home.isUpFor(LEASE) && able.getAsBoolean();
+    }
+
     private void renew() {
         Term current = term;
         if (current != null && !lost) {
@@ -91,9 +112,15 @@ public final class Election implements AutoCloseable {
 
     private boolean renew(Term current) {
         synchronized (renewing) {
+            boolean givesWay = current.givesWay();
             long now = System.nanoTime();
-            lost = !leases.renew(lease, LEASE, current.state());
-            renewedAt = now;
+            if (givesWay) {
+                renewedAt = now - LEASE.toNanos();
+            }
+            lost = !leases.renew(lease, givesWay ? Duration.ZERO : LEASE, current.state());
+            if (!givesWay) {
+                renewedAt = now;
+            }
             return !lost;
         }
     }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 
 /** Named leases in the catalog, timed by its server's clock alone. Each keeps a state for its next holder. */
 public final class Leases {
@@ -24,6 +25,11 @@ public final class Leases {
 
     /** Takes the lease if it is free or already ours, and returns the state that was left in it. */
     public Optional<String> acquire(String name, Duration time) {
+        return acquire(name, time, () -> true);
+    }
+
+    /** As above, if it is still {@code wanted} once it is found free. */
+    Optional<String> acquire(String name, Duration time, BooleanSupplier wanted) {
         // Reading first keeps the many who wait from writing to the binlog.
         Sql available = Sql.of(" WHERE name = ? AND (holder = ? OR expires < UTC_TIMESTAMP(6))", name, holder);
         Optional<Boolean> free = pool.queryOne(
@@ -38,6 +44,7 @@ public final class Leases {
                     name));
         }
         if (!free.orElse(true)
+                || !wanted.getAsBoolean()
                 || pool.execute(Sql.of("UPDATE tiered_lease SET holder = ?, expires = " + EXPIRY, holder, micros(time))
                                 .append(available))
                         == 0) {
@@ -50,8 +57,18 @@ public final class Leases {
 
     /** Renews the lease and stores the state. False, and nothing stored, if someone else has taken it. */
     public boolean renew(String name, Duration time, String state) {
+        return renew(name, time, state, "");
+    }
+
+    /** Fails also if the lease has expired: a catalog that lagged may not know who has had it since. */
+    boolean renewInTime(String name, Duration time, String state) {
+        return renew(name, time, state, " AND expires >= UTC_TIMESTAMP(6)");
+    }
+
+    private boolean renew(String name, Duration time, String state, String condition) {
         return pool.execute(Sql.of(
-                        "UPDATE tiered_lease SET expires = " + EXPIRY + ", state = ? WHERE name = ? AND holder = ?",
+                        "UPDATE tiered_lease SET expires = " + EXPIRY + ", state = ? WHERE name = ? AND holder = ?"
+                                + condition,
                         micros(time),
                         state,
                         name,

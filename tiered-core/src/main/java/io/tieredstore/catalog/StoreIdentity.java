@@ -27,7 +27,8 @@ public record StoreIdentity(String id, Database home) {
     private static final List<String> IN_EVERY_DATABASE = List.of(
             "tiered_heartbeat (instance BIGINT PRIMARY KEY, sent_at BIGINT NOT NULL, written DATETIME NOT NULL)",
             "tiered_database (one TINYINT PRIMARY KEY, format INT NOT NULL, store VARCHAR(36) NOT NULL,"
-                    + " name VARCHAR(40) NOT NULL, home VARCHAR(40) NOT NULL, id_layout VARCHAR(200) NOT NULL)");
+                    + " name VARCHAR(40) NOT NULL, home VARCHAR(40) NOT NULL, id_layout VARCHAR(200) NOT NULL,"
+                    + " primary_server VARCHAR(300) NOT NULL, term BIGINT NOT NULL, promoted_at BIGINT NOT NULL)");
 
     private static final List<String> IN_HOME = List.of(
             "tiered_setting (name VARCHAR(200) PRIMARY KEY, value MEDIUMTEXT NOT NULL)",
@@ -38,7 +39,7 @@ public record StoreIdentity(String id, Database home) {
                     + " ready BOOLEAN NOT NULL, PRIMARY KEY (family, period))",
             "tiered_lease (name VARCHAR(150) PRIMARY KEY, holder VARCHAR(36) NOT NULL, expires DATETIME(6) NOT NULL,"
                     + " state TEXT NOT NULL)",
-            "tiered_id_allotment (day BIGINT PRIMARY KEY, allotted BIGINT NOT NULL)");
+            "tiered_id_allotment (day BIGINT PRIMARY KEY, allotted BIGINT NOT NULL, first_term BIGINT NOT NULL)");
 
     private record Marker(int format, String store, String name, String home, String idLayout) {}
 
@@ -118,11 +119,12 @@ public record StoreIdentity(String id, Database home) {
                         TableDdl.run(database, "CREATE TABLE IF NOT EXISTS " + table + database.tableOptions()));
         database.work()
                 .execute(Sql.of(
-                        "INSERT INTO tiered_database VALUES (1, ?, ?, ?, ?, ?) ON DUPLICATE KEY UPDATE one = 1",
+                        "INSERT INTO tiered_database VALUES (1, ?, ?, ?, ?, ?, ?, 0, 0) ON DUPLICATE KEY UPDATE one = 1",
                         marker.format(),
                         marker.store(),
                         marker.name(),
                         marker.home(),
-                        marker.idLayout()));
+                        marker.idLayout(),
+                        database.primary().id()));
     }
 }

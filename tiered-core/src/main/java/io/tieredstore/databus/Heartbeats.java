@@ -1,5 +1,7 @@
 package io.tieredstore.databus;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tieredstore.binlog.BinlogEvent;
 import io.tieredstore.binlog.Capture;
 import io.tieredstore.cache.Caches;
@@ -12,7 +14,9 @@ import io.tieredstore.support.Chore;
 import io.tieredstore.support.Meters;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,7 @@ public final class Heartbeats implements AutoCloseable {
     private final Caches caches;
     private final boolean proving;
     private final long everyNanos;
+    private final Map<String, Lag> lags = new HashMap<>();
     private final List<Chore> chores = new ArrayList<>();
 
     /** {@code proving} is false without a Databus: nonces then only measure the replicas' lag. */
@@ -37,8 +42,24 @@ public final class Heartbeats implements AutoCloseable {
         Sql latest = Sql.of("SELECT sent_at FROM " + TABLE + " WHERE instance = ?", caches.instance());
         for (Database database : databases.all()) {
             List<Replicas.Replica> replicas = database.replicas().all();
+            var lag = new Lag();
+            lags.put(database.name(), lag);
+            meters.gauge(
+                    "tiered.database.up",
+                    "1 while the database has a primary that answers",
+                    () -> database.isUp() ? 1 : 0,
+                    "database",
+                    database.name());
+            if (proving) {
+                meters.gauge(
+                        "tiered.databus.lag",
+                        "Seconds that a change takes to reach this instance through the Databus",
+                        lag::seconds,
+                        "database",
+                        database.name());
+            }
             if (proving || !replicas.isEmpty()) {
-                chores.add(Chore.every(WHILE_UNPROVEN, "heartbeat-" + database.name(), new Beat(database)));
+                chores.add(Chore.every(WHILE_UNPROVEN, "heartbeat-" + database.name(), new Beat(database, lag)));
             }
             for (int i = 0; i < replicas.size(); i++) {
                 Replicas.Replica replica = replicas.get(i);
@@ -57,6 +78,8 @@ public final class Heartbeats implements AutoCloseable {
                         number);
             }
         }
+        caches.onNonceReturned(
+                nonce -> requireNonNull(lags.get(nonce.database())).returned(nonce.sentAt()));
     }
 
     /** The statement that sends a nonce down a database's binlog. */
@@ -79,9 +102,11 @@ public final class Heartbeats implements AutoCloseable {
 
     private final class Beat implements Runnable {
         private final Database database;
+        private final Lag lag;
         private @Nullable Long lastSent;
 
-        Beat(Database database) {
+        Beat(Database database, Lag lag) {
+            this.lag = lag;
             this.database = database;
         }
 
@@ -93,6 +118,7 @@ public final class Heartbeats implements AutoCloseable {
             }
             long now = System.nanoTime();
             if (lastSent == null || now - lastSent >= everyNanos || (proving && !caches.areProven())) {
+                lag.sent(now);
                 database.control().execute(write(caches.instance(), now));
                 lastSent = now;
             }

@@ -9,6 +9,8 @@ import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.index.IndexRow;
 import io.tieredstore.index.Reconciler;
+import io.tieredstore.support.Chore;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,11 +18,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.CannotAcquireLockException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
 
 /** Keeps one index right from the changes in one server's binlog, to its content and to the index itself. */
 final class IndexFollower {
 
+    private static final Logger LOG = LoggerFactory.getLogger(IndexFollower.class);
+    private static final long RETRY_NANOS = Duration.ofMillis(500).toNanos();
     private static final int MAX_WAITING = 100_000;
     private static final int MAX_UNEXPLAINED = 50_000;
 
@@ -30,6 +36,7 @@ final class IndexFollower {
     private final Map<Object, History> histories = new HashMap<>();
     private final Set<Object> mendedOwners = new HashSet<>();
     private Map<Object, Set<Object>> waiting = new HashMap<>();
+    private @Nullable Long failedAt;
 
     IndexFollower(Catalog catalog, FamilyRecord stored, Broadcaster broadcaster, @Nullable IndexFollower earlier) {
         this.stored = stored;
@@ -51,8 +58,32 @@ final class IndexFollower {
         return waiting.isEmpty() && histories.isEmpty();
     }
 
+    /** Whether rows could not be looked at, as while one of the databases is down, so that the index may be wrong. */
+    boolean isBehind() {
+        return failedAt != null;
+    }
+
+    /** Forgets the rows that are still to be looked at if they are too many. True if so: all rows must then be checked. */
+    boolean shedBacklog() {
+        boolean full = waiting.size() > MAX_WAITING;
+        if (full) {
+            waiting.clear();
+        }
+        return full;
+    }
+
+    /** Has rows looked at again that were not yet visible when they were followed. */
+    void recheck(List<BinlogEvent.Row> changes) {
+        changes.stream()
+                .flatMap(BinlogEvent.Row::images)
+                .map(this::project)
+                .filter(Objects::nonNull)
+                .forEach(row ->
+                        waiting.computeIfAbsent(row.id(), id -> new HashSet<>()).add(row.owner()));
+    }
+
     /**
-     * The changes must be visible.
+     * The changes must be visible, or be given to {@link #recheck} once they are.
      *
      * @param mayWait whether changes that do not add up may wait for the next batch, which may have their other half
      */
@@ -67,15 +98,28 @@ final class IndexFollower {
         }
         histories.forEach(this::suspect);
         histories.clear();
-        Reconciler.Outcome outcome = reconciler.reconcile(waiting);
-        waiting = outcome.busy();
+        if (failedAt == null || System.nanoTime() - failedAt > RETRY_NANOS) {
+            reconcile();
+        }
         // Now, so that the next proof covers it, though the index's own binlog will say it again.
-        mendedOwners.addAll(outcome.owners());
         broadcaster.invalidate(stored.family().name(), stored.caches(), mendedOwners);
         mendedOwners.clear();
-        if (waiting.size() > MAX_WAITING) {
-            throw new CannotAcquireLockException(
-                    "Too many rows of '" + stored.family().name() + "' are locked");
+    }
+
+    private void reconcile() {
+        try {
+            Reconciler.Outcome outcome = reconciler.reconcile(waiting);
+            waiting = outcome.busy();
+            mendedOwners.addAll(outcome.owners());
+            failedAt = null;
+        } catch (DataAccessException e) {
+            if (failedAt == null) {
+                LOG.warn(
+                        "Index '{}' cannot be checked, and is not proven until it has been: {}",
+                        stored.family().name(),
+                        Chore.describe(e));
+            }
+            failedAt = System.nanoTime();
         }
     }
 

@@ -12,7 +12,6 @@ import io.tieredstore.cache.Nonce;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogView;
 import io.tieredstore.catalog.FamilyRecord;
-import io.tieredstore.index.IndexStatus;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.TableFamily;
@@ -22,7 +21,6 @@ import io.tieredstore.sql.Table;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,13 +29,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.dao.CannotAcquireLockException;
+import org.springframework.dao.DataAccessException;
 
 /**
  * What a leader does with each batch of changes. It works from the catalog, not from this release's classes, so it
  * also serves entities, caches and indexes that only other releases have.
+ *
+ * <p>What holds up one family, such as a locked row or an index's database, is put aside. Proofs leave that family out, and
+ * the position stays, until it is done.
  */
 final class Invalidator implements BinlogHandler {
 
@@ -51,6 +55,10 @@ final class Invalidator implements BinlogHandler {
     private final LongAdder gaps;
     private final Map<String, Optional<String>> familyByTable = new HashMap<>();
     private final Map<String, IndexFollower> indexes = new HashMap<>();
+    private final Map<String, LockedRows> locked = new HashMap<>();
+    private final Distrust distrust;
+    private CatalogView view;
+    private boolean viewIsOld;
     private long settingsCheckedAt = System.nanoTime() - SETTINGS_CHECK_NANOS;
     private boolean settingsHideChanges;
 
@@ -59,20 +67,22 @@ final class Invalidator implements BinlogHandler {
         this.primary = primary;
         this.catalog = catalog;
         this.broadcaster = broadcaster;
+        this.distrust = new Distrust(primary, catalog);
+        this.view = catalog.view();
     }
 
     @Override
     public synchronized boolean handle(List<BinlogEvent> events) {
         var rows = new LinkedHashMap<String, List<BinlogEvent.Row>>();
-        var restructured = new HashSet<String>();
         var nonces = new ArrayList<Nonce>();
+        updateView(catalog::recentView);
         for (BinlogEvent event : events) {
             if (event instanceof BinlogEvent.Gap gap) {
-                declareGap();
+                distrust.addWholeServer();
                 gaps.add(gap.lost() ? 1 : 0);
             } else if (event instanceof BinlogEvent.Ddl ddl) {
                 familyByTable.values().removeIf(Optional::isEmpty);
-                ddl.families().forEach(restructured::add);
+                ddl.families().forEach(distrust::add);
             } else if (event instanceof BinlogEvent.Row row && row.isHeartbeat()) {
                 Heartbeats.read(row).ifPresent(nonces::add);
             } else if (event instanceof BinlogEvent.Row row) {
@@ -81,35 +91,84 @@ final class Invalidator implements BinlogHandler {
                                 .add(row));
             }
         }
-        followNewIndexes(catalog.recentView());
+        followNewIndexes();
+        locked.forEach((family, waiting) -> waiting.releaseUnlocked(changes -> released(family, changes)));
         rows.forEach((family, changes) -> invalidate(catalog.tables(family).stored(), changes));
+        locked.values().removeIf(LockedRows::isEmpty);
         // A large batch is part of a bulk write, whose content and index rows come apart. The next nonce ends the wait.
         boolean mayWait = events.size() >= BULK_BATCH && nonces.isEmpty();
         indexes.forEach((name, index) -> index.follow(
                 rows.getOrDefault(contentOf(index.stored()), List.of()), rows.getOrDefault(name, List.of()), mayWait));
-        indexes.keySet().stream()
-                .map(IndexModel::directoryName)
-                .filter(directory ->
-                        rows.getOrDefault(directory, List.of()).stream().anyMatch(row -> row.before() != null))
-                .forEach(restructured::add);
-        distrust(restructured);
-        if ((!nonces.isEmpty() || !restructured.isEmpty()) && settingsShowAllChanges()) {
-            broadcaster.prove(nonces, List.of());
+        indexes.forEach((name, index) -> {
+            String directory = IndexModel.directoryName(name);
+            if (rows.getOrDefault(directory, List.of()).stream().anyMatch(row -> row.before() != null)) {
+                distrust.add(directory);
+            }
+            if (index.shedBacklog()) {
+                distrust.add(name);
+            }
+        });
+        return vouch(nonces) && indexes.values().stream().allMatch(IndexFollower::isSettled);
+    }
+
+    /** Returns the nonces for all that is done, and whether that is everything. */
+    private boolean vouch(List<Nonce> nonces) {
+        boolean trustworthy = settingsShowAllChanges();
+        boolean epochsMoved = distrust.record();
+        var behind = new HashSet<>(locked.keySet());
+        behind.addAll(distrust.families());
+        indexes.forEach((name, index) -> {
+            if (index.isBehind()) {
+                behind.add(name);
+            }
+        });
+        if ((!nonces.isEmpty() || epochsMoved) && trustworthy && !distrust.coversWholeServer()) {
+            broadcaster.prove(nonces, behind);
         }
-        return indexes.values().stream().allMatch(IndexFollower::isSettled);
+        return behind.isEmpty() && trustworthy && !distrust.coversWholeServer() && !viewIsOld;
+    }
+
+    /**
+     * Without the catalog it works from the last view. An instance with a newer one takes no proof from that, and whatever
+     * turns out to have changed meanwhile is distrusted.
+     */
+    private void updateView(Supplier<CatalogView> read) {
+        CatalogView current;
+        try {
+            current = read.get();
+        } catch (DataAccessException e) {
+            LOG.debug("The catalog is out of reach", e);
+            viewIsOld = true;
+            return;
+        }
+        current.families().forEach((name, stored) -> {
+            if (viewIsOld && !stored.equals(view.families().get(name))) {
+                distrust.add(name);
+            }
+        });
+        view = current;
+        viewIsOld = false;
     }
 
     // A family is in the catalog before it has tables, so a name that a fresh read does not know is not ours.
     private Optional<String> familyOf(Table table) {
-        return familyByTable.computeIfAbsent(
+        Optional<String> family = familyByTable.computeIfAbsent(
                 table.name(),
-                name -> TableName.parse(name)
-                        .map(TableName::family)
-                        .filter(family -> catalog.view().families().containsKey(family)
-                                || catalog.refresh().families().containsKey(family)));
+                name -> TableName.parse(name).map(TableName::family).filter(this::isFamily));
+        if (family.isEmpty() && viewIsOld) {
+            familyByTable.remove(table.name());
+        }
+        return family;
     }
 
-    private void followNewIndexes(CatalogView view) {
+    private boolean isFamily(String name) {
+        if (!view.families().containsKey(name) && !viewIsOld) {
+            updateView(catalog::refresh);
+        }
+        return view.families().containsKey(name);
+    }
+
+    private void followNewIndexes() {
         view.families().forEach((name, stored) -> {
             IndexFollower known = indexes.get(name);
             if (stored.derivation() != null && (known == null || !known.stored().equals(stored))) {
@@ -130,17 +189,39 @@ final class Invalidator implements BinlogHandler {
         if (stored.caches().isEmpty() && !reconciled) {
             return;
         }
-        List<ColumnDefinition> cacheKey = family.keyColumns().subList(0, 1);
+        try {
+            VisibilityBarrier.await(family, changes, Database::control);
+            LockedRows earlier = locked.get(family.name());
+            if (earlier != null) {
+                earlier.releaseBehind(changes, released -> released(family.name(), released));
+            }
+        } catch (CannotAcquireLockException e) {
+            if (!locked.computeIfAbsent(family.name(), name -> new LockedRows(family))
+                    .add(changes)) {
+                throw e;
+            }
+        } finally {
+            // If one row is held up, the others need not wait for it. They are all invalidated again.
+            drop(stored, changes);
+        }
+    }
+
+    private void released(String family, List<BinlogEvent.Row> changes) {
+        drop(catalog.tables(family).stored(), changes);
+        indexes.forEach((name, index) -> {
+            if (name.equals(family) || contentOf(index.stored()).equals(family)) {
+                index.recheck(changes);
+            }
+        });
+    }
+
+    private void drop(FamilyRecord stored, List<BinlogEvent.Row> changes) {
+        List<ColumnDefinition> cacheKey = stored.family().keyColumns().subList(0, 1);
         Set<Object> cacheKeys = changes.stream()
                 .flatMap(BinlogEvent.Row::images)
                 .map(image -> image.key(cacheKey))
                 .collect(Collectors.toSet());
-        try {
-            VisibilityBarrier.await(family, changes, Database::control);
-        } finally {
-            // If one row is held up, the others need not wait for it. The batch is then repeated.
-            broadcaster.invalidate(family.name(), stored.caches(), cacheKeys);
-        }
+        broadcaster.invalidate(stored.family().name(), stored.caches(), cacheKeys);
     }
 
     private boolean settingsShowAllChanges() {
@@ -157,34 +238,10 @@ final class Invalidator implements BinlogHandler {
             return false;
         }
         if (settingsHideChanges) {
-            declareGap();
+            distrust.addWholeServer();
         }
         settingsHideChanges = false;
         settingsCheckedAt = System.nanoTime();
         return true;
-    }
-
-    /** Distrusts all that lives on this server, because changes to it may have been missed. */
-    private void declareGap() {
-        List<String> names = primary.databases().stream().map(Database::name).toList();
-        distrust(catalog.refresh().families().values().stream()
-                .filter(family -> !Collections.disjoint(family.databases(), names))
-                .map(family -> family.family().name())
-                .collect(Collectors.toSet()));
-    }
-
-    /** Kills what is cached of these families, and has the indexes that involve them checked row by row. */
-    private void distrust(Set<String> families) {
-        if (families.isEmpty()) {
-            return;
-        }
-        catalog.refresh().families().forEach((name, stored) -> {
-            if (stored.derivation() != null
-                    && !Collections.disjoint(
-                            families, List.of(name, IndexModel.directoryName(name), contentOf(stored)))) {
-                new IndexStatus(catalog, stored.family()).requestPass();
-            }
-        });
-        catalog.moveEpochs(families);
     }
 }

@@ -20,6 +20,7 @@ public final class HBaseConnection implements AutoCloseable {
     private final Catalog catalog;
     private final Semaphore unacknowledgedBytes = new Semaphore(MAX_UNACKNOWLEDGED_BYTES, true);
     private @Nullable HBaseDriver driver;
+    private volatile boolean closed;
 
     public HBaseConnection(HBaseSettings settings, Catalog catalog) {
         this.settings = settings;
@@ -36,7 +37,7 @@ public final class HBaseConnection implements AutoCloseable {
     public HBaseTable table(String name, String user, @Nullable Duration retention) {
         HBaseDriver connected = driver(user);
         new TableSetup(connected, settings, catalog, name).ensure(retention);
-        return new HBaseTable(connected, settings, name, unacknowledgedBytes);
+        return new HBaseTable(connected, settings, name, unacknowledgedBytes, () -> !closed);
     }
 
     public Duration timeout() {
@@ -73,6 +74,7 @@ public final class HBaseConnection implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        closed = true;
         if (driver != null) {
             driver.close();
         }

@@ -3,12 +3,13 @@ package io.tieredstore.hbase;
 import io.tieredstore.routing.Routing;
 import io.tieredstore.support.ByteWriter;
 import io.tieredstore.support.Lazily;
-import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.springframework.dao.TransientDataAccessResourceException;
 
@@ -24,13 +25,26 @@ public final class HBaseTable {
     private final String server;
     private final Duration timeout;
     private final Semaphore unacknowledgedBytes;
+    private final Breaker breaker;
 
-    HBaseTable(HBaseDriver driver, HBaseSettings settings, String name, Semaphore unacknowledgedBytes) {
+    HBaseTable(
+            HBaseDriver driver,
+            HBaseSettings settings,
+            String name,
+            Semaphore unacknowledgedBytes,
+            BooleanSupplier connected) {
         this.driver = driver;
         this.name = name;
         this.server = settings.toString();
         this.timeout = settings.timeout();
         this.unacknowledgedBytes = unacknowledgedBytes;
+        this.breaker = new Breaker(server, timeout, this::probe, connected);
+    }
+
+    // In any region, so that one dead region server does not keep the whole table shut.
+    private CompletableFuture<?> probe() {
+        byte salt = (byte) ThreadLocalRandom.current().nextInt(SALTS);
+        return driver.scan(name, new RowRange(new byte[] {salt}, new byte[] {salt, 0, 0}, false, null), 1);
     }
 
     /** Starts a row key with the byte that spreads keys over the regions: the low one of the key's routing hash. */
@@ -61,13 +75,14 @@ public final class HBaseTable {
     }
 
     private void send(List<RowChange> request, int bytes) {
+        breaker.check();
         reserve(bytes);
         CompletableFuture<?> sent = CompletableFuture.completedFuture(request).thenCompose(r -> driver.write(name, r));
         // The client holds the request until it gives up, which may be after the caller has.
         var unused = sent.copy()
                 .orTimeout(2 * timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .whenComplete((result, failure) -> unacknowledgedBytes.release(bytes));
-        Waits.await(sent, timeout, server);
+        breaker.await(sent);
     }
 
     private void reserve(int bytes) {
@@ -84,11 +99,10 @@ public final class HBaseTable {
 
     /** Up to {@code maxRows} rows, read a page at a time. No scanner stays open between pages. */
     public Stream<HBaseRow> scan(RowRange range, long maxRows) {
-        Stream<List<HBaseRow>> pages = Lazily.pages(
-                maxRows,
-                HBaseRow::size,
-                (last, limit) -> Waits.await(
-                        driver.scan(name, last == null ? range : range.past(last.key()), limit), timeout, server));
+        Stream<List<HBaseRow>> pages = Lazily.pages(maxRows, HBaseRow::size, (last, limit) -> {
+            breaker.check();
+            return breaker.await(driver.scan(name, last == null ? range : range.past(last.key()), limit));
+        });
         return Lazily.flatMap(pages, List::stream);
     }
 }

@@ -15,12 +15,16 @@ import org.springframework.dao.InvalidDataAccessApiUsageException;
  *
  * <p>A lane is one pair of reserved worker and sequence, for one day. The ledger gives each lane to one instance, once.
  * The nth id for a millisecond takes the instance's nth lane, so an import costs about one write per day of history.
+ *
+ * <p>A failover may lose the ledger's last allotments, so each one skips a share of every day's lanes. They form a ring, and a
+ * day is charged only for the failovers since its first import.
  */
 final class BackdatedSequence {
 
     private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
     private static final int MAX_REMEMBERED = 250_000;
     private static final int MAX_ALLOTMENT = 256;
+    private static final int SHARE_SKIPPED = 32;
 
     private final IdLayout layout;
     private final IdLedger ledger;
@@ -61,15 +65,17 @@ final class BackdatedSequence {
 
     private void allot(long day, List<Integer> lanes) {
         int count = Math.min(Math.max(2, lanes.size()), MAX_ALLOTMENT);
-        long first = ledger.allot(day, count);
+        IdLedger.Allotment allotment = ledger.allot(day, count);
         long limit = (long) layout.reservedWorkers() * layout.sequences();
+        long skip = limit / SHARE_SKIPPED;
+        long first = allotment.first() + skip * (allotment.term() - allotment.firstTerm());
         if (first >= limit) {
             throw new InvalidDataAccessApiUsageException("The backdated ids of " + LocalDate.ofEpochDay(day)
                     + " are used up, after about " + limit + " ids for one millisecond or as many separate imports."
                     + " Spread equal times over several milliseconds, on a neighbouring day.");
         }
         for (long lane = first; lane < Math.min(limit, first + count); lane++) {
-            lanes.add((int) lane);
+            lanes.add((int) ((lane + skip * allotment.firstTerm()) % limit));
         }
     }
 }

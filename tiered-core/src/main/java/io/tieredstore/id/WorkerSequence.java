@@ -13,11 +13,20 @@ import org.springframework.dao.TransientDataAccessResourceException;
  *
  * <p>Uniqueness rests on the mark, not on clocks or on the lease's expiry. A holder issues ids only up to the mark that
  * it has recorded, and the next holder only after it. So a holder that was paused past its lease cannot collide.
+ *
+ * <p>A failover of the ledger may lose leases and marks. None of those reaches further than a reservation beyond the
+ * promotion, so a worker that is leased afterwards starts there.
  */
 final class WorkerSequence {
 
     /** How far ahead the mark is set, and so how long ids keep coming while the ledger is down. */
     private static final Duration RESERVATION = Duration.ofMinutes(5);
+
+    /** How far the instances' clocks may differ at a failover. */
+    private static final Duration CLOCK_SPREAD = Duration.ofMinutes(1);
+
+    /** What is reserved for ids that are ahead of the clock, and so advance only as they are used. */
+    private static final Duration RESERVATION_AHEAD = Duration.ofSeconds(10);
 
     /** When the clock steps back by more, ids follow it under another worker rather than stay in the future. */
     private static final long MAX_LEAD_MILLIS = Duration.ofHours(1).toMillis();
@@ -44,7 +53,7 @@ final class WorkerSequence {
                     current = lease(now);
                 }
                 current.advance(now);
-                if (current.millis <= current.mark || current.extend(current.millis)) {
+                if (current.millis <= current.mark || current.extend(now, current.millis)) {
                     return layout.compose(current.millis, flag, current.number, current.sequence);
                 }
                 worker = null;
@@ -57,22 +66,28 @@ final class WorkerSequence {
     private Worker lease(long now) {
         release();
         IdLedger.Grant grant = ledger.lease(layout.leasedWorkers());
-        if (grant.mark() - now > MAX_LEAD_MILLIS) {
+        long start = grant.promotedAt() == 0
+                ? grant.mark()
+                : Math.max(
+                        grant.mark(),
+                        grant.promotedAt() + RESERVATION.plus(CLOCK_SPREAD).toMillis());
+        if (start - now > MAX_LEAD_MILLIS) {
             ledger.release(grant.worker(), grant.mark());
             throw new TransientDataAccessResourceException("Every free id worker has issued ids up to "
-                    + Instant.ofEpochMilli(grant.mark()) + " or later, and this machine's clock says "
+                    + Instant.ofEpochMilli(start) + " or later, and this machine's clock says "
                     + Instant.ofEpochMilli(now) + ". Correct the clock.");
         }
-        var leased = new Worker(grant);
+        var leased = new Worker(grant.worker(), start);
         worker = leased;
         return leased;
     }
 
-    /** Moves the mark ahead, so that callers need not. */
+    /** Leases a worker and moves its mark ahead, so that callers need no ledger. */
     void renew() {
         Worker current = worker;
-        if (current != null) {
-            current.extend(clock.millis());
+        long now = clock.millis();
+        if (current == null || !current.extend(now, now)) {
+            next(0);
         }
     }
 
@@ -96,10 +111,10 @@ final class WorkerSequence {
         volatile long mark;
         private boolean released;
 
-        Worker(IdLedger.Grant grant) {
-            number = grant.worker();
-            millis = grant.mark();
-            mark = grant.mark();
+        Worker(int number, long start) {
+            this.number = number;
+            millis = start;
+            mark = start;
             sequence = layout.sequences();
         }
 
@@ -111,8 +126,8 @@ final class WorkerSequence {
             }
         }
 
-        synchronized boolean extend(long from) {
-            long next = Math.max(mark, from + RESERVATION.toMillis());
+        synchronized boolean extend(long now, long issuing) {
+            long next = Math.max(mark, Math.max(now + RESERVATION.toMillis(), issuing + RESERVATION_AHEAD.toMillis()));
             if (released || !ledger.extend(number, next, RESERVATION)) {
                 released = true;
                 return false;

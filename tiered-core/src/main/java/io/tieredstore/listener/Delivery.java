@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.TransientDataAccessResourceException;
@@ -31,13 +32,15 @@ final class Delivery<T> {
     private final Listener<T> listener;
     private final Parking parking;
     private final BooleanSupplier holdsLease;
+    private final Consumer<String> onFailure;
     private long stamp;
     private boolean anyParked;
     private volatile boolean stopped;
     private volatile boolean overran;
 
     /** {@code term} counts the times that any instance has taken this listener. */
-    Delivery(Listener<T> listener, Parking parking, long term, BooleanSupplier holdsLease) {
+    Delivery(Listener<T> listener, Parking parking, long term, BooleanSupplier holdsLease, Consumer<String> onFailure) {
+        this.onFailure = onFailure;
         this.listener = listener;
         this.parking = parking;
         this.holdsLease = holdsLease;
@@ -105,7 +108,9 @@ final class Delivery<T> {
             // A call that was interrupted by a shutdown has not failed.
             checkMayDeliver();
             LOG.warn("Listener '{}' failed on {} changes", listener.name(), changes.size(), e);
-            return Optional.of(Chore.describe(e));
+            String error = Chore.describe(e);
+            onFailure.accept(error);
+            return Optional.of(error);
         } finally {
             overran = !holdsLease.getAsBoolean();
         }

@@ -1,5 +1,7 @@
 package io.tieredstore.listener;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +14,18 @@ public interface Listeners {
      *
      * @param running whether some instance is delivering to it
      * @param backfilling whether a backfill is asked for or under way, which has finished {@code tablesDone} of {@code tables}
+     * @param lag the age of the last change that it has had, on the server where that is oldest. Zero below 3 s.
+     * @param lastError why a call to it or its reading of the binlog last failed, however long ago, or null
      */
-    record Status(boolean running, long parked, boolean backfilling, int tablesDone, int tables) {}
+    record Status(
+            boolean running,
+            long parked,
+            boolean backfilling,
+            int tablesDone,
+            int tables,
+            Duration lag,
+            @Nullable String lastError,
+            @Nullable Instant lastErrorAt) {}
 
     Set<String> names();
 

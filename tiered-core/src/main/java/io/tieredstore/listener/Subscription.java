@@ -1,9 +1,12 @@
 package io.tieredstore.listener;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tieredstore.binlog.BinlogEvent;
 import io.tieredstore.binlog.BinlogFollower;
 import io.tieredstore.binlog.Capture;
 import io.tieredstore.binlog.Primary;
+import io.tieredstore.binlog.Trouble;
 import io.tieredstore.binlog.VisibilityBarrier;
 import io.tieredstore.cache.Nonce;
 import io.tieredstore.catalog.Catalog;
@@ -17,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -26,15 +30,33 @@ import tools.jackson.databind.json.JsonMapper;
  */
 final class Subscription<T> implements Election.Term {
 
-    /** The lease's state, format 1. */
-    record State(int format, long term, Map<String, String> checkpoints, Backfill.Progress backfill, String replayed) {
+    /**
+     * The lease's state, format 1.
+     *
+     * @param failovers those of the catalog before this term
+     */
+    record State(
+            int format,
+            long term,
+            long failovers,
+            Map<String, String> checkpoints,
+            Backfill.Progress backfill,
+            String replayed,
+            Health health) {
 
         static State parse(String text) {
             return text.isEmpty()
-                    ? new State(1, 0, Map.of(), Backfill.Progress.NONE, "")
+                    ? new State(1, 0, 0, Map.of(), Backfill.Progress.NONE, "", Health.NEW)
                     : JsonMapper.shared().readValue(text, State.class);
         }
+
+        String toJson() {
+            return JsonMapper.shared().writeValueAsString(this);
+        }
     }
+
+    /** Terms must grow, and a failover of the catalog may have lost the last ones. */
+    private static final int TERMS_PER_FAILOVER = 1000;
 
     private static final int SMALLEST_BATCH = 50;
     private static final Duration PACE = Duration.ofMillis(25);
@@ -42,6 +64,9 @@ final class Subscription<T> implements Election.Term {
     private final Listener<T> listener;
     private final Requests requests;
     private final long term;
+    private final long failovers;
+    private final BooleanSupplier able;
+    private final AtomicReference<Health> health;
     private final Delivery<T> delivery;
     private final Backfill backfill;
     private final Map<String, BinlogFollower> followers = new TreeMap<>();
@@ -52,16 +77,15 @@ final class Subscription<T> implements Election.Term {
         State state = State.parse(stored);
         this.listener = listener;
         this.requests = new Requests(catalog, listener.name());
-        this.term = state.term() + 1;
-        this.delivery = new Delivery<>(listener, new Parking(catalog, listener), term, holdsLease);
+        this.failovers = catalog.identity().home().primary().term();
+        this.term = state.term() + 1 + TERMS_PER_FAILOVER * Math.max(0, failovers - state.failovers());
+        this.able = () -> reachesAnyServer(listener, catalog);
+        this.health = new AtomicReference<>(state.health());
+        this.delivery = new Delivery<>(listener, new Parking(catalog, listener), term, holdsLease, this::noteError);
         this.backfill = new Backfill(listener, catalog, delivery, state.backfill());
         this.replayed = state.replayed();
         String entity = listener.entity().name();
-        List<Database> databases = catalog.tables(entity).databases().stream()
-                .distinct()
-                .map(name -> catalog.databases().get(name, entity))
-                .toList();
-        for (Primary primary : Primary.of(databases)) {
+        for (Primary primary : Primary.of(databasesOf(listener, catalog))) {
             String name = primary.first().name();
             var follower = new BinlogFollower(
                     "Listener '" + listener.name() + "'",
@@ -69,15 +93,32 @@ final class Subscription<T> implements Election.Term {
                     new Capture(entity, PACE, Math.max(SMALLEST_BATCH, listener.batchSize())),
                     catalog,
                     state.checkpoints().getOrDefault(name, ""),
-                    this::handle);
+                    events -> handle(name, events));
             if (stored.isEmpty()) {
                 follower.startHereIfNew();
             }
             followers.put(name, follower);
         }
+        health.updateAndGet(known -> known.on(followers.keySet()));
     }
 
-    private boolean handle(List<BinlogEvent> events) {
+    private static List<Database> databasesOf(Listener<?> listener, Catalog catalog) {
+        String entity = listener.entity().name();
+        return catalog.tables(entity).databases().stream()
+                .distinct()
+                .map(name -> catalog.databases().get(name, entity))
+                .toList();
+    }
+
+    static boolean reachesAnyServer(Listener<?> listener, Catalog catalog) {
+        return databasesOf(listener, catalog).stream().anyMatch(Database::isUp);
+    }
+
+    private void noteError(String error) {
+        health.updateAndGet(known -> known.failing(error));
+    }
+
+    private boolean handle(String server, List<BinlogEvent> events) {
         TableFamily family = listener.entity().family();
         var changes = new ArrayList<RawChange>();
         var rows = new ArrayList<BinlogEvent.Row>();
@@ -102,6 +143,9 @@ final class Subscription<T> implements Election.Term {
             requests.make(Requests.Kind.BACKFILL);
         }
         nonces.forEach(backfill::noteNonce);
+        if (events.get(events.size() - 1) instanceof BinlogEvent.Row last) {
+            health.updateAndGet(known -> known.reaching(server, last.time()));
+        }
         return true;
     }
 
@@ -120,6 +164,7 @@ final class Subscription<T> implements Election.Term {
             } catch (RuntimeException e) {
                 failure = e;
             }
+            follower.trouble().map(Trouble::reason).ifPresent(this::noteError);
         }
         if (failure != null) {
             throw failure;
@@ -142,10 +187,16 @@ final class Subscription<T> implements Election.Term {
     }
 
     @Override
+    public boolean givesWay() {
+        return !able.getAsBoolean();
+    }
+
+    @Override
     public String state() {
         var checkpoints = new TreeMap<String, String>();
         followers.forEach((name, follower) -> checkpoints.put(name, follower.checkpoint()));
-        return JsonMapper.shared().writeValueAsString(new State(1, term, checkpoints, backfill.progress(), replayed));
+        return new State(1, term, failovers, checkpoints, backfill.progress(), replayed, requireNonNull(health.get()))
+                .toJson();
     }
 
     @Override

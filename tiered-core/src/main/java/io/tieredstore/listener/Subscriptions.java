@@ -9,6 +9,7 @@ import io.tieredstore.support.Closer;
 import io.tieredstore.support.Meters;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -80,6 +81,7 @@ public final class Subscriptions implements Listeners, AutoCloseable {
                 .forEach(listener -> elections.add(new Election(
                         catalog,
                         listener.lease(),
+                        () -> Subscription.reachesAnyServer(listener, catalog),
                         (election, state) -> new Subscription<>(listener, catalog, state, election::isSure))));
     }
 
@@ -92,16 +94,19 @@ public final class Subscriptions implements Listeners, AutoCloseable {
     public Status status(String name) {
         Listener<?> listener = get(name);
         Optional<Leases.Lease> lease = lease(listener);
-        Backfill.Progress progress = Subscription.State.parse(
-                        lease.map(Leases.Lease::state).orElse(""))
-                .backfill();
+        var state = Subscription.State.parse(lease.map(Leases.Lease::state).orElse(""));
+        Backfill.Progress progress = state.backfill();
+        Health health = state.health();
         boolean begun = progress.request().equals(new Requests(catalog, name).latest(Requests.Kind.BACKFILL));
         return new Status(
                 lease.map(Leases.Lease::held).orElse(false),
                 new Parking(catalog, listener).count(),
                 !begun || !progress.finished(),
                 begun ? progress.tablesDone() : 0,
-                progress.tables());
+                progress.tables(),
+                health.lag(Instant.now()),
+                health.error().isEmpty() ? null : health.error(),
+                health.error().isEmpty() ? null : Instant.ofEpochMilli(health.errorAt()));
     }
 
     private Optional<Leases.Lease> lease(Listener<?> listener) {

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
+import org.springframework.dao.DataAccessException;
 
 /**
  * One database and its pools. They are separate so that neither a caller's open transaction nor a flood of loads can
@@ -26,9 +27,13 @@ public final class Database implements AutoCloseable {
         }
     }
 
+    /** How long after it last answered as the primary a server is still given statements. */
+    public static final Duration TRUST = Duration.ofSeconds(2);
+
     private static final Duration WORK_TIMEOUT = Duration.ofSeconds(60);
 
     private final DatabaseSettings settings;
+    private final PrimaryWatch watch;
     private final Location location;
     private final boolean mariaDb;
     private final Pool work;
@@ -41,33 +46,47 @@ public final class Database implements AutoCloseable {
 
     Database(DatabaseSettings settings) {
         this.settings = settings;
+        this.watch = new PrimaryWatch(settings);
         try (Connection connection = connect()) {
             this.location = Location.of(new Session(name(), connection, true, 0));
-            this.mariaDb = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
-        } catch (SQLException e) {
+            this.mariaDb = Sighting.isMariaDb(connection);
+        } catch (SQLException | DataAccessException e) {
+            watch.close();
             throw new TieredConfigurationException(
                     "Database '" + name() + "' cannot be reached: " + Chore.describe(e),
                     "Check that it runs, and the url, username and password under spring.datasource or tiered.databases."
                             + name() + ".",
                     e);
         }
-        if (location.schema().isEmpty()) {
-            throw new TieredConfigurationException(
-                    "The URL of database '" + name() + "' names no database.",
-                    "End it with one: jdbc:mysql://host:port/database.");
-        }
-        this.work = new Pool(settings, "work", settings.poolSize(), WORK_TIMEOUT, 30);
-        this.transactions = new Pool(settings, "transactions", settings.poolSize(), WORK_TIMEOUT, 30);
-        this.schemaChanges = new Pool(settings, "ddl", 4, Duration.ofMinutes(30), 1);
-        this.groups = new Pool(settings, "groups", settings.poolSize(), WORK_TIMEOUT, 1);
-        this.listeners = new Pool(settings, "listeners", 4, Duration.ofSeconds(5), 1);
+        this.work = pool("work", settings.poolSize(), WORK_TIMEOUT, 30);
+        this.transactions = pool("transactions", settings.poolSize(), WORK_TIMEOUT, 30);
+        this.schemaChanges = pool("ddl", 4, Duration.ofMinutes(30), 1);
+        this.groups = pool("groups", settings.poolSize(), WORK_TIMEOUT, 1);
+        this.listeners = pool("listeners", 4, Duration.ofSeconds(5), 1);
         this.replicas = new Replicas(settings, work);
-        this.control = new Pool(settings, "control", 6, Duration.ofSeconds(5), 1);
+        this.control = pool("control", 6, Duration.ofSeconds(5), 1);
+    }
+
+    private Pool pool(String purpose, int size, Duration socketTimeout, int lockWaitSeconds) {
+        return new Pool(name(), watch::primary, purpose, size, socketTimeout, lockWaitSeconds);
     }
 
     private Connection connect() throws SQLException {
-        return new com.mysql.cj.jdbc.NonRegisteringDriver()
-                .connect(settings.url(), Pool.driverProperties(settings, WORK_TIMEOUT));
+        return primary().connect(WORK_TIMEOUT);
+    }
+
+    /** The server that all pools but the replicas' lead to. Throws a transient exception while there is none. */
+    public Server primary() {
+        return watch.primary();
+    }
+
+    public boolean isUp() {
+        return isUpFor(Duration.ZERO);
+    }
+
+    /** Whether it has had the same primary, without a break, for this long or since start-up. */
+    public boolean isUpFor(Duration time) {
+        return watch.isUpFor(time);
     }
 
     /** Runs work on a connection outside the pools, whose session state and named locks end with it. */
@@ -87,6 +106,7 @@ public final class Database implements AutoCloseable {
         return settings;
     }
 
+    /** Where it was at start-up. */
     public Location location() {
         return location;
     }
@@ -141,6 +161,7 @@ public final class Database implements AutoCloseable {
 
     @Override
     public void close() {
+        watch.close();
         work.close();
         transactions.close();
         control.close();

@@ -24,17 +24,23 @@ public record DatabaseSettings(
                     "'" + name + "' under tiered.databases is not a usable name.",
                     "Use up to 40 letters, digits, - and _.");
         }
-        url = url.replaceFirst("^jdbc:mariadb:", "jdbc:mysql:");
+        url = checked(name, url);
+        replicas = replicas.stream().map(replica -> checked(name, replica)).toList();
+        if (poolSize < 2) {
+            throw new TieredConfigurationException(
+                    "tiered.databases." + name + ".pool-size is " + poolSize + ".", "Set it to 2 or more.");
+        }
+    }
+
+    private static String checked(String name, String given) {
+        String url = given.replaceFirst("^jdbc:mariadb:", "jdbc:mysql:");
         if (!url.startsWith("jdbc:mysql://")) {
             throw new TieredConfigurationException(
                     "The URL of database '" + name + "' is not that of one MySQL or MariaDB server.",
                     "Set spring.datasource.url or tiered.databases." + name
                             + ".url to jdbc:mysql://host:port/database.");
         }
-        if (poolSize < 2) {
-            throw new TieredConfigurationException(
-                    "tiered.databases." + name + ".pool-size is " + poolSize + ".", "Set it to 2 or more.");
-        }
+        return url;
     }
 
     // The URL may hold a password too.

@@ -1,17 +1,17 @@
 package io.tieredstore.sql;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
+import io.tieredstore.support.Chore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.dao.TransientDataAccessResourceException;
 
 /** Connections of the library's own: autocommit, READ COMMITTED, several statements to a round trip. */
@@ -24,55 +24,28 @@ public final class Pool implements SqlRunner, AutoCloseable {
     private static final int MAX_WAITING = 4096;
 
     private final String database;
-    private final HikariDataSource connections;
+    private final int size;
+    private final Supplier<Server> server;
+    private final Function<Server, ServerPool> opener;
     private final AtomicInteger waiting = new AtomicInteger();
     private volatile StatementObserver observer = StatementObserver.NONE;
 
-    Pool(DatabaseSettings settings, String purpose, int size, Duration socketTimeout, int lockWaitSeconds) {
-        this.database = settings.name();
-        var config = new HikariConfig();
-        config.setPoolName("tiered-" + settings.name() + "-" + purpose);
-        config.setDriverClassName(com.mysql.cj.jdbc.Driver.class.getName());
-        config.setJdbcUrl(settings.url());
-        config.setDataSourceProperties(driverProperties(settings, socketTimeout));
-        config.setMaximumPoolSize(size);
-        config.setMinimumIdle(0);
-        config.setConnectionTimeout(5000);
-        config.setValidationTimeout(1000);
-        config.setInitializationFailTimeout(-1);
-        config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
-        config.setConnectionInitSql("SET SESSION autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',"
-                + " lock_wait_timeout = " + lockWaitSeconds + ", innodb_lock_wait_timeout = " + lockWaitSeconds);
-        // Made this way it starts on first use, so a pool that is never needed costs no thread.
-        this.connections = new HikariDataSource();
-        config.copyStateTo(connections);
-    }
+    private volatile @Nullable ServerPool current;
+    private boolean closed;
 
-    static Properties driverProperties(DatabaseSettings settings, Duration socketTimeout) {
-        var properties = new Properties();
-        if (settings.username() != null) {
-            properties.put("user", settings.username());
-        }
-        if (settings.password() != null) {
-            properties.put("password", settings.password());
-        }
-        properties.put("allowMultiQueries", "true");
-        properties.put("characterEncoding", "UTF-8");
-        properties.put("useAffectedRows", "false");
-        properties.put("useLocalSessionState", "true");
-        // The server allows 16,382 prepared statements in all, which thousands of tables exceed.
-        properties.put("useServerPrepStmts", "false");
-        properties.put("useCursorFetch", "false");
-        // No statement has JDBC escapes, so the driver need not look for them.
-        properties.put("processEscapeCodesForPrepStmts", "false");
-        properties.put("enableEscapeProcessing", "false");
-        Map.of("connectTimeout", 3000L, "socketTimeout", socketTimeout.toMillis())
-                .forEach((name, millis) -> {
-                    if (!settings.url().contains(name + "=")) {
-                        properties.put(name, millis.toString());
-                    }
-                });
-        return properties;
+    /** {@code server} is asked at each call, and throws if there is none. */
+    Pool(
+            String database,
+            Supplier<Server> server,
+            String purpose,
+            int size,
+            Duration socketTimeout,
+            int lockWaitSeconds) {
+        this.database = database;
+        this.size = size;
+        this.server = server;
+        this.opener =
+                to -> ServerPool.open(to, "tiered-" + database + "-" + purpose, size, socketTimeout, lockWaitSeconds);
     }
 
     @Override
@@ -91,7 +64,7 @@ public final class Pool implements SqlRunner, AutoCloseable {
     }
 
     public <R> R withSession(Function<Session, R> work) {
-        Connection connection = borrow();
+        Connection connection = borrow(toServer());
         try {
             return work.apply(new Session(database, connection, true, 0, observer));
         } finally {
@@ -101,11 +74,12 @@ public final class Pool implements SqlRunner, AutoCloseable {
 
     /** Takes a connection for a transaction, which starts with its first statement, after the {@code setUp}. */
     public OwnTransaction begin(Sql... setUp) {
-        Connection connection = borrow();
+        ServerPool pool = toServer();
+        Connection connection = borrow(pool);
         return new OwnTransaction(new Session(database, connection, true, 0, observer), List.of(setUp), clean -> {
             if (!clean) {
                 // The pool does not know of the transaction, and would hand it to the next caller.
-                connections.evictConnection(connection);
+                pool.connections().evictConnection(connection);
             }
             giveBack(connection);
         });
@@ -131,24 +105,48 @@ public final class Pool implements SqlRunner, AutoCloseable {
     }
 
     public Usage usage() {
-        var started = connections.getHikariPoolMXBean();
-        int max = connections.getMaximumPoolSize();
+        ServerPool pool = current;
+        var started = pool == null ? null : pool.connections().getHikariPoolMXBean();
         return started == null
-                ? new Usage(0, 0, max, 0)
+                ? new Usage(0, 0, size, 0)
                 : new Usage(
                         started.getActiveConnections(),
                         started.getIdleConnections(),
-                        max,
+                        size,
                         started.getThreadsAwaitingConnection());
     }
 
-    private Connection borrow() {
+    private ServerPool toServer() {
+        Server wanted = server.get();
+        ServerPool pool = current;
+        return pool != null && pool.server().equals(wanted) ? pool : moveTo(wanted);
+    }
+
+    // On first use, so that a pool that is never needed costs no thread.
+    private synchronized ServerPool moveTo(Server wanted) {
+        if (closed) {
+            throw new DataAccessResourceFailureException("The connections to database '" + database + "' are closed.");
+        }
+        ServerPool old = current;
+        // A caller that was slow to get here must not undo a later move.
+        if (old != null && (old.server().equals(wanted) || wanted.isGivenUp())) {
+            return old;
+        }
+        ServerPool pool = opener.apply(wanted);
+        current = pool;
+        if (old != null) {
+            Chore.threads("closing").newThread(old.connections()::close).start();
+        }
+        return pool;
+    }
+
+    private Connection borrow(ServerPool pool) {
         try {
             if (waiting.incrementAndGet() > MAX_WAITING) {
                 throw new TransientDataAccessResourceException(
                         MAX_WAITING + " calls already wait for database '" + database + "'. Try again later.");
             }
-            return connections.getConnection();
+            return pool.borrow();
         } catch (SQLException e) {
             throw SqlErrors.translate(database, e);
         } finally {
@@ -166,7 +164,11 @@ public final class Pool implements SqlRunner, AutoCloseable {
     }
 
     @Override
-    public void close() {
-        connections.close();
+    public synchronized void close() {
+        closed = true;
+        ServerPool pool = current;
+        if (pool != null) {
+            pool.connections().close();
+        }
     }
 }

@@ -1,13 +1,10 @@
 package io.tieredstore.sql;
 
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,15 +28,9 @@ public final class Replicas implements AutoCloseable {
 
     Replicas(DatabaseSettings settings, Pool primary) {
         this.primary = primary;
-        for (String url : settings.replicas()) {
-            var connection = new DatabaseSettings(
-                    settings.name(), url, settings.username(), settings.password(), settings.poolSize());
-            String purpose = "replica-" + (replicas.size() + 1);
-            replicas.add(new Replica(
-                    purpose + " of '" + settings.name() + "'",
-                    new Pool(connection, purpose, settings.poolSize(), Duration.ofSeconds(60), 30),
-                    new Pool(connection, purpose + "-check", 1, CHECK_TIMEOUT, 1)));
-        }
+        Address.allOf(settings).stream()
+                .filter(Address::replica)
+                .forEachOrdered(address -> replicas.add(new Replica(address, "replica-" + (replicas.size() + 1))));
     }
 
     public List<Replica> all() {
@@ -63,14 +54,6 @@ public final class Replicas implements AutoCloseable {
         });
     }
 
-    private static void abort(Connection connection) {
-        try {
-            connection.abort(Runnable::run);
-        } catch (SQLException e) {
-            LOG.debug("A connection to a replica was not aborted", e);
-        }
-    }
-
     /** Runs queries, and passes them to the primary if it fails. */
     public final class Replica implements SqlRunner {
 
@@ -79,13 +62,17 @@ public final class Replicas implements AutoCloseable {
         private final String name;
         private final Pool pool;
         private final Pool checks;
-        private final Set<Connection> inUse = ConcurrentHashMap.newKeySet();
+        private volatile Server server;
         private volatile @Nullable Applied applied;
 
-        private Replica(String name, Pool pool, Pool checks) {
-            this.checks = checks;
-            this.name = name;
-            this.pool = pool;
+        private Replica(Address address, String purpose) {
+            DatabaseSettings settings = address.settings();
+            this.name = purpose + " of '" + settings.name() + "'";
+            this.server = new Server(address, null);
+            var checked = new Server(address, null);
+            this.checks = new Pool(settings.name(), () -> checked, purpose + "-check", 1, CHECK_TIMEOUT, 1);
+            this.pool =
+                    new Pool(settings.name(), () -> server, purpose, settings.poolSize(), Duration.ofSeconds(60), 30);
         }
 
         /** Looks how far it has come. {@code latestNonce} selects a {@link System#nanoTime()} of this instance. */
@@ -97,7 +84,8 @@ public final class Replicas implements AutoCloseable {
             } catch (DataAccessException e) {
                 applied = null;
                 // Reads that are stuck on it then go to the primary.
-                inUse.forEach(Replicas::abort);
+                server.giveUp();
+                server = new Server(server.address(), null);
                 throw e;
             }
         }
@@ -124,14 +112,7 @@ public final class Replicas implements AutoCloseable {
         @Override
         public <R> List<R> query(Sql sql, RowReader<R> reader) {
             try {
-                return pool.withSession(session -> session.withConnection(connection -> {
-                    inUse.add(connection);
-                    try {
-                        return session.query(sql, reader);
-                    } finally {
-                        inUse.remove(connection);
-                    }
-                }));
+                return pool.query(sql, reader);
             } catch (DataAccessException e) {
                 LOG.debug("{} is dropped until it answers again", name, e);
                 applied = null;

@@ -1,46 +1,70 @@
 package io.tieredstore.sql;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.TieredConfigurationException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Finds the Spring transaction that a call runs in, and the connection that belongs to it. */
 public final class Transactions {
 
-    private final @Nullable DataSource applicationDataSource;
-    private final @Nullable Database applicationDatabase;
+    private final @Nullable ApplicationConnections application;
 
     /** {@code applicationDataSource} is shared with the application's transactions if it leads to one of the databases. */
     public Transactions(Databases databases, @Nullable DataSource applicationDataSource) {
-        this.applicationDataSource = applicationDataSource;
-        this.applicationDatabase = applicationDataSource == null ? null : find(databases, applicationDataSource);
+        this.application = applicationDataSource == null ? null : find(databases, applicationDataSource);
     }
 
-    private static @Nullable Database find(Databases databases, DataSource dataSource) {
+    private static @Nullable ApplicationConnections find(Databases databases, DataSource dataSource) {
         try (Connection connection = dataSource.getConnection()) {
             String product = connection.getMetaData().getDatabaseProductName();
             if (!product.equals("MySQL") && !product.equals("MariaDB")) {
                 return null;
             }
             var session = new Session("application", connection, false, 0);
-            Database database = databases.at(Database.Location.of(session)).orElse(null);
-            if (database != null) {
-                checkCharacterSet(session);
+            Database.Location location = Database.Location.of(session);
+            Database database = databases
+                    .at(location)
+                    .or(() -> copiedBy(session, location, databases))
+                    .orElse(null);
+            if (database == null) {
+                return null;
             }
-            return database;
+            checkCharacterSet(session);
+            return new ApplicationConnections(dataSource, database);
         } catch (SQLException e) {
             throw new TieredConfigurationException(
                     "The application's DataSource gives no connection: " + Chore.describe(e),
                     "Check spring.datasource.",
                     e);
+        }
+    }
+
+    // A former primary, or one to be. Taken for a stranger, its transactions would never be shared, even once it is the
+    // primary.
+    private static Optional<Database> copiedBy(Session session, Database.Location location, Databases databases) {
+        return databases.all().stream()
+                .filter(database -> database.location().schema().equals(location.schema()))
+                .filter(database -> {
+                    Optional<String> marked = markOf(database.work(), database);
+                    return marked.isPresent() && marked.equals(markOf(session, database));
+                })
+                .findFirst();
+    }
+
+    private static Optional<String> markOf(SqlRunner runner, Database database) {
+        try {
+            return Optional.ofNullable(Sighting.of(runner, database.isMariaDb()).mark())
+                    .map(Sighting.Mark::database);
+        } catch (BadSqlGrammarException otherProductOrNoGrant) {
+            return Optional.empty();
         }
     }
 
@@ -98,22 +122,21 @@ public final class Transactions {
     /** The transaction manager's own connection, if it is to this database. */
     @Nullable
     Session applicationSession(Database database) {
-        if (!database.equals(applicationDatabase)
-                || !(TransactionSynchronizationManager.getResource(requireNonNull(applicationDataSource))
+        if (application == null
+                || !database.equals(application.database())
+                || !(TransactionSynchronizationManager.getResource(application.dataSource())
                         instanceof ConnectionHolder holder)) {
             return null;
         }
         try {
             Connection connection = holder.getConnection();
             int timeout = holder.hasTimeout() ? holder.getTimeToLiveInSeconds() : 0;
-            return connection.getAutoCommit()
-                    ? null
-                    : new Session(
-                            database.name(),
-                            connection,
-                            false,
-                            timeout,
-                            database.work().observer());
+            if (connection.getAutoCommit()) {
+                return null;
+            }
+            application.checkPrimary(connection);
+            return new Session(
+                    database.name(), connection, false, timeout, database.work().observer());
         } catch (SQLException e) {
             throw SqlErrors.translate(database.name(), e);
         }
