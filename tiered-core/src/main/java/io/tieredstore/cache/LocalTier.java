@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,8 +120,12 @@ final class LocalTier<V> {
     }
 
     void clear() {
-        tickets.clear();
-        entries.asMap().keySet().forEach(key -> replace(key, null));
+        clear(key -> true);
+    }
+
+    void clear(Predicate<Object> which) {
+        tickets.keySet().removeIf(which);
+        entries.asMap().keySet().stream().filter(which).forEach(key -> replace(key, null));
     }
 
     void limitTo(long bytes) {
