@@ -94,6 +94,16 @@ public final class TcpProxy implements AutoCloseable {
         }
     }
 
+    /** No further reply passes on the open connections that began with this text. Others, and new ones, are not affected. */
+    public void freezeConnectionsWith(String text) {
+        links.forEach(link -> link.frozen = link.frozen || link.opening.contains(text));
+    }
+
+    /** Leads new connections to another server and keeps the open ones, as a change in DNS does. */
+    public void redirectTo(int serverPort) {
+        target = serverPort;
+    }
+
     /** Cuts every open connection. Clients may connect again. */
     public void cut() {
         links.forEach(Link::close);
@@ -253,6 +263,8 @@ public final class TcpProxy implements AutoCloseable {
         private final Set<Count> counted = new HashSet<>();
         private final Queue<Trap> awaitingReply = new ConcurrentLinkedQueue<>();
         private String tail = "";
+        private volatile String opening = "";
+        private volatile boolean frozen;
         private volatile String latestRequest = "";
 
         Link(Socket client) {
@@ -309,7 +321,9 @@ public final class TcpProxy implements AutoCloseable {
                         delay.apply(latestRequest);
                     }
                     thawed.await();
-                    client.getOutputStream().write(buffer, 0, n);
+                    if (!frozen) {
+                        client.getOutputStream().write(buffer, 0, n);
+                    }
                 }
             } finally {
                 close();
@@ -318,6 +332,9 @@ public final class TcpProxy implements AutoCloseable {
 
         // A text may be split between two reads, so the end of the last one is searched again.
         private synchronized String note(String chunk) {
+            if (opening.length() < 4 * OVERLAP) {
+                opening = opening + chunk;
+            }
             String request = tail + chunk;
             latestRequest = request;
             tail = request.substring(Math.max(0, request.length() - OVERLAP));
