@@ -63,7 +63,7 @@ final class ConfiguredEntityStores implements EntityStores {
     @Override
     public <T> StreamStore<T> streamOf(Class<T> type) {
         var entity = new StreamEntity<>(type);
-        EntityProperties given = propertiesOf(entity.name());
+        EntityProperties given = propertiesOf(entity.name(), properties);
         if (!given.indexDatabases().isEmpty() || !given.cache().equals(NOTHING_SET.cache())) {
             throw new TieredConfigurationException(
                     "'" + entity.name() + "' is a stream, which has no cache and no index.",
@@ -77,7 +77,7 @@ final class ConfiguredEntityStores implements EntityStores {
         return engine.monitor().calls();
     }
 
-    private EntityProperties propertiesOf(String entity) {
+    static EntityProperties propertiesOf(String entity, Map<String, EntityProperties> properties) {
         return properties.entrySet().stream()
                 .filter(entry -> sameName(entry.getKey(), entity))
                 .map(Map.Entry::getValue)
@@ -86,7 +86,7 @@ final class ConfiguredEntityStores implements EntityStores {
     }
 
     private EntityStore<?> open(ShardedEntity<?> entity) {
-        EntityProperties given = propertiesOf(entity.name());
+        EntityProperties given = propertiesOf(entity.name(), properties);
         if (given.store() == StoreKind.HBASE) {
             throw new TieredConfigurationException(
                     "tiered.entities." + entity.name() + ".store is hbase, but only a @DeviceStream can live there.",

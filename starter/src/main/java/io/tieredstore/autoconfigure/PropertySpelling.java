@@ -21,7 +21,8 @@ final class PropertySpelling {
     // That module checks its own.
     private static final ConfigurationPropertyName DEVSERVICES = ConfigurationPropertyName.of("tiered.devservices");
 
-    private static final List<RecordComponent> TOP_LEVEL = Stream.of(TieredProperties.class, MonitoringProperties.class)
+    private static final List<RecordComponent> TOP_LEVEL = Stream.of(
+                    TieredProperties.class, MonitoringProperties.class, OperationProperties.class)
             .flatMap(type -> Stream.of(type.getRecordComponents()))
             .toList();
 

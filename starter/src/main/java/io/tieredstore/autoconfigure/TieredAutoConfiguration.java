@@ -6,6 +6,7 @@ import io.tieredstore.entity.EntityStore;
 import io.tieredstore.flow.CounterFlows;
 import io.tieredstore.id.Ids;
 import io.tieredstore.listener.Listeners;
+import io.tieredstore.ops.TieredOperations;
 import io.tieredstore.repository.internal.TieredRepositoryFactoryBean;
 import io.tieredstore.sql.Transactions;
 import io.tieredstore.support.Meters;
@@ -29,7 +30,7 @@ import org.springframework.transaction.TransactionExecutionListener;
 
 /** Starts the engine, and a repository for each {@link TieredRepository} in the application's packages. */
 @AutoConfiguration
-@EnableConfigurationProperties({TieredProperties.class, MonitoringProperties.class})
+@EnableConfigurationProperties({TieredProperties.class, MonitoringProperties.class, OperationProperties.class})
 public final class TieredAutoConfiguration {
 
     // The application's registry may depend on beans that use repositories, so it is attached later.
@@ -55,6 +56,8 @@ public final class TieredAutoConfiguration {
     Engine tieredEngine(
             TieredProperties properties,
             MonitoringProperties monitoring,
+            OperationProperties operations,
+            ConfigurableListableBeanFactory beans,
             ObjectProvider<DataSource> dataSource,
             ObjectProvider<JdbcConnectionDetails> details,
             ObjectProvider<LettuceConnectionFactory> redis) {
@@ -62,6 +65,7 @@ public final class TieredAutoConfiguration {
                 EngineSettingsReader.read(
                         properties, dataSource.getIfUnique(), details.getIfUnique(), redis.getIfUnique()),
                 monitoring.settings(),
+                operations.settings(() -> DeclaredRepositories.tables(beans, properties.entities())),
                 meters);
         transactions = engine.transactions();
         return engine;
@@ -71,6 +75,11 @@ public final class TieredAutoConfiguration {
     @Bean
     static BeanFactoryPostProcessor tieredPropertySpelling(Environment environment) {
         return beans -> PropertySpelling.check(environment);
+    }
+
+    @Bean
+    TieredOperations tieredOperations(Engine engine) {
+        return engine.operations();
     }
 
     @Bean(destroyMethod = "")

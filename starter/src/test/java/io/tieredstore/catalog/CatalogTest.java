@@ -86,7 +86,7 @@ class CatalogTest {
 
     static Stream<Arguments> changes() {
         return Stream.of(
-                Arguments.of(MoreShardsRows.class, "the code says shards = 3", "scan() and saveAll()"),
+                Arguments.of(MoreShardsRows.class, "the code says shards = 3", "reshard()"),
                 Arguments.of(DailyRows.class, "period = DAY", "new name"),
                 Arguments.of(OtherTypeRows.class, "post.text is stored as MEDIUMTEXT", "another name"));
     }
@@ -180,7 +180,7 @@ class CatalogTest {
 
     @Test
     void save_periodLeftHalfMadeByACrash_finishesIt() {
-        DATABASE.sql().update("INSERT INTO tiered_period VALUES ('post', 201303, 2, 'default', FALSE)");
+        DATABASE.sql().update("INSERT INTO tiered_period VALUES ('post', 201303, 2, 'default', FALSE, NULL)");
         long id = firsts.newIdAt(Instant.parse("2013-03-03T00:00:00Z"));
         assertThat(firsts.findById(id)).isEmpty();
 

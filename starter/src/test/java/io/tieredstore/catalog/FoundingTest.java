@@ -38,7 +38,7 @@ class FoundingTest {
                     2);
 
             List<Catalog> catalogs = Threads.together(6, i -> {
-                var catalog = new Catalog(closer.add(new Databases(List.of(settings))), IdLayout.DEFAULT);
+                var catalog = new Catalog(closer.add(new Databases(List.of(settings))), IdLayout.DEFAULT, DdlMode.AUTO);
                 catalog.register(
                         new ShardedEntity<>(Note.class).family(),
                         List.of(),

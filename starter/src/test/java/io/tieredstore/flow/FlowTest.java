@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tieredstore.annotation.Counter;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.DdlMode;
 import io.tieredstore.devservices.LocalServer;
 import io.tieredstore.hbase.HBaseCell;
 import io.tieredstore.hbase.HBaseConnection;
@@ -224,7 +225,7 @@ class FlowTest {
                             new Databases(List.of(new DatabaseSettings("default", database.url(), "root", "", 2)));
                     var hbase = new HBaseConnection(
                             new HBaseSettings(List.of(quorum), "flows", 2, "SNAPPY", Duration.ofSeconds(15), Map.of()),
-                            new Catalog(databases, IdLayout.DEFAULT))) {
+                            new Catalog(databases, IdLayout.DEFAULT, DdlMode.AUTO))) {
                 Cards cards = survivor.get(Cards.class);
                 var random = new Random(11);
                 IntConsumer write = revision -> {

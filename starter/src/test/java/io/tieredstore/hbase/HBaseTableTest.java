@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.DdlMode;
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.sql.DatabaseSettings;
 import io.tieredstore.sql.Databases;
@@ -119,7 +120,8 @@ class HBaseTableTest {
                 2);
         return new Catalog(
                 CLOSER.add(new Databases(List.of(settings))),
-                new IdLayout(Instant.EPOCH.plusSeconds(946_684_800), 4, 8, 10));
+                new IdLayout(Instant.EPOCH.plusSeconds(946_684_800), 4, 8, 10),
+                DdlMode.AUTO);
     }
 
     private static RowChange put(String key, long timestamp, String value) {

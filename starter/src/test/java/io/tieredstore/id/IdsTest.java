@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogIdLedger;
+import io.tieredstore.catalog.DdlMode;
 import io.tieredstore.catalog.Leases;
 import io.tieredstore.sql.DatabaseSettings;
 import io.tieredstore.sql.Databases;
@@ -49,7 +50,8 @@ class IdsTest {
                     database.server().username(),
                     database.server().password(),
                     4)))),
-            SMALL);
+            SMALL,
+            DdlMode.AUTO);
 
     @Test
     void newId_manyThreadsAndInstancesInOneMillisecond_neverRepeatsAndGrows() {

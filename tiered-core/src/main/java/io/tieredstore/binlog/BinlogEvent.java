@@ -1,5 +1,6 @@
 package io.tieredstore.binlog;
 
+import io.tieredstore.catalog.ScratchNames;
 import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Table;
@@ -45,9 +46,13 @@ public sealed interface BinlogEvent {
     /** DDL or a TRUNCATE, which may have changed any row of the tables that it names. */
     record Ddl(Database database, String text) implements BinlogEvent {
 
-        // All that the library itself runs. Neither changes a row that anyone has read.
-        private static final Pattern HARMLESS = Pattern.compile(
-                "(?is)CREATE TABLE IF NOT EXISTS `\\w+` \\((?!.*\\bSELECT\\b).*|ALTER TABLE `\\w+` ADD COLUMN `[^`]+` \\w+(\\([\\d,]+\\))?( DEFAULT \\d)?;?");
+        // What the library itself runs without changing a row that anyone has read.
+        private static final Pattern HARMLESS =
+                Pattern.compile("(?is)CREATE TABLE IF NOT EXISTS `\\w+` \\((?!.*\\bSELECT\\b).*"
+                        + "|ALTER TABLE `\\w+`( ADD COLUMN `[^`]+` \\w+(\\([\\d,]+\\))?( DEFAULT \\d)?,?)++;?"
+                        + "|ALTER TABLE `\\w+` RENAME TO `" + ScratchNames.MOVED + "\\w+`;?"
+                        + "|RENAME TABLE( `\\w+` TO `" + ScratchNames.MOVED + "\\w+`,?)++;?"
+                        + "|RENAME TABLE( `" + ScratchNames.COPY + "\\w+` TO `\\w+`,?)++;?");
 
         private static final Pattern WORD = Pattern.compile("\\w+");
 

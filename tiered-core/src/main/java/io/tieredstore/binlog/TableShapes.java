@@ -2,6 +2,7 @@ package io.tieredstore.binlog;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.tieredstore.catalog.ScratchNames;
 import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
@@ -35,7 +36,8 @@ record TableShapes(List<Shape> shapes, List<Statement> since) {
                                     .append(row.getString(2))
                                     .append(','));
             columns.keySet().stream()
-                    .filter(Pattern.compile(capture.tables()).asMatchPredicate())
+                    .filter(Pattern.compile(capture.tables() + "|" + ScratchNames.ANY)
+                            .asMatchPredicate())
                     .collect(groupingBy(table ->
                             TableName.parse(table).map(TableName::family).orElse(table) + columns.get(table)))
                     .values()

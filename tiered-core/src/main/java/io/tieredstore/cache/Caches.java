@@ -3,13 +3,16 @@ package io.tieredstore.cache;
 import io.tieredstore.annotation.CacheTier;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.model.CachePolicy;
+import io.tieredstore.support.Chore;
+import io.tieredstore.support.Closer;
 import io.tieredstore.support.Meters;
 import io.tieredstore.support.TieredConfigurationException;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -22,6 +25,9 @@ public final class Caches implements AutoCloseable {
     private final long instance = UUID.randomUUID().getLeastSignificantBits();
     private final SharedTiers tiers;
     private final NoticeReceiver receiver;
+    private final LocalBudget budget;
+    private final List<Auditor> auditors = new CopyOnWriteArrayList<>();
+    private final Closer chores = new Closer();
 
     public Caches(CacheSettings settings, Catalog catalog, Meters meters) {
         this.settings = settings;
@@ -30,6 +36,9 @@ public final class Caches implements AutoCloseable {
         this.tiers = new SharedTiers(catalog.identity().id(), settings.redis(), settings.memcachedServers());
         this.receiver = new NoticeReceiver(catalog, instance, tiers.memcachedId());
         tiers.subscribe(receiver::receive);
+        this.budget = new LocalBudget(catalog, settings.localBytes());
+        chores.add(Chore.every(Duration.ofSeconds(1), "local-cache-size", budget::tick));
+        chores.add(Chore.every(Duration.ofSeconds(1), "auditor", () -> auditors.forEach(Auditor::tick)));
     }
 
     /** Refuses a policy whose tier has no servers. */
@@ -50,7 +59,7 @@ public final class Caches implements AutoCloseable {
                 region, values, tiers.get(tier), freshness, tiers.names(region.name()), announcer::announce);
         receiver.add(new NoticeReceiver.Subscriber(
                 region, cache, freshness, catalog.view().revision()));
-        shareLocalBytes();
+        auditors.add(new Auditor(region.name(), cache, settings.maxStaleness(), meters));
         meters.gauge(
                 "tiered.cache.proven",
                 "1 while the caches are proven fresh, and so fully in use",
@@ -65,6 +74,7 @@ public final class Caches implements AutoCloseable {
                 region.name());
         LocalTier<V> local = cache.local();
         if (local != null) {
+            budget.add(local);
             meters.gauge(
                     "tiered.cache.local.bytes",
                     "Estimated heap of the local cache",
@@ -75,12 +85,17 @@ public final class Caches implements AutoCloseable {
         return cache;
     }
 
-    private void shareLocalBytes() {
-        var locals = new ArrayList<LocalTier<?>>();
-        receiver.subscribers()
-                .forEach(subscriber ->
-                        Optional.ofNullable(subscriber.cache().local()).ifPresent(locals::add));
-        locals.forEach(local -> local.limitTo(settings.localBytes() / locals.size()));
+    public LocalBudget budget() {
+        return budget;
+    }
+
+    /** What each of a region's tiers has of a key. Empty if this instance does not cache that region. */
+    public Map<String, CacheHolding> holdings(String region, Object key) {
+        return receiver.subscribers().stream()
+                .filter(subscriber -> subscriber.region().name().equals(region))
+                .findFirst()
+                .map(subscriber -> subscriber.cache().holdings(key))
+                .orElse(Map.of());
     }
 
     /** Identifies this instance in nonces and notices. */
@@ -118,6 +133,7 @@ public final class Caches implements AutoCloseable {
 
     @Override
     public void close() {
+        chores.close();
         tiers.close();
         receiver.close();
     }

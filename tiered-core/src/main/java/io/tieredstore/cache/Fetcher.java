@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -47,6 +48,21 @@ final class Fetcher<V> {
             LockSupport.parkNanos(pause);
             pause = Math.min(MAX_PAUSE_NANOS, pause * 2);
         }
+    }
+
+    /** The entry that a read would use, without a lease if there is none. */
+    Optional<Copy> peek(SharedTier tier, Object key) {
+        long epoch = freshness.epoch();
+        byte[] entry = freshness.covers(tier, System.nanoTime())
+                ? tier.get(List.of(names.of(key))).get(0)
+                : null;
+        return Optional.ofNullable(entry)
+                .filter(found -> SharedEntry.isLive(found, epoch, values.fingerprint())
+                        && freshness.covers(tier, System.nanoTime()))
+                .map(found -> new Copy(
+                        Copy.SHARED,
+                        Copy.checksumOf(SharedEntry.isAbsence(found) ? null : found, SharedEntry.VALUE_OFFSET),
+                        SharedEntry.expiryMillis(found)));
     }
 
     /** Returns the reads whose lease someone else holds. */

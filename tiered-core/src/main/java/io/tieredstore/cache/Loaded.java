@@ -20,6 +20,7 @@ final class Loaded<V> {
     private final long expiresAt;
     private final long freshUntil;
     final int weight;
+    private final int checksum;
 
     /** How many hits the eviction policy has been told of. Races only make it inexact. */
     byte reportedHits;
@@ -42,6 +43,7 @@ final class Loaded<V> {
         }
         this.bytes = shared == null ? bytes : null;
         this.offset = offset;
+        this.checksum = Copy.checksumOf(bytes, offset);
         this.expiresAt = expiresAt;
         this.freshUntil = freshUntil;
 
@@ -51,6 +53,10 @@ final class Loaded<V> {
 
     boolean isUsable(long now, Freshness freshness) {
         return expiresAt - now > 0 && (freshness.isProven(now) || freshUntil - now > 0);
+    }
+
+    Copy copy() {
+        return new Copy(Copy.LOCAL, checksum, expiresAt);
     }
 
     Optional<V> value(Values<V> values) {

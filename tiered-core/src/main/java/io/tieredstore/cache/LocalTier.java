@@ -73,6 +73,12 @@ final class LocalTier<V> {
         return entries.getIfPresent(key);
     }
 
+    /** Does not count as a hit. */
+    @Nullable
+    Loaded<V> peek(Object key) {
+        return policy.getIfPresentQuietly(key);
+    }
+
     private static int slot(long number, AtomicReferenceArray<?> slots) {
         return (int) ((number * 0x9e3779b97f4a7c15L) >>> 40) & (slots.length() - 1);
     }

@@ -9,11 +9,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReadThrough<V> {
 
     private static final int KEYS_AT_ONCE = 1000;
+    private static final int SAMPLE_SIZE = 8;
     private static final Duration JOIN_LIMIT = Duration.ofSeconds(70);
 
     private final String name;
@@ -37,6 +43,7 @@ public final class ReadThrough<V> {
     private final ReadCounts counts;
     private final Function<Collection<Object>, CompletableFuture<?>> afterWrite;
     private final ConcurrentMap<Object, Integer> dirty = new ConcurrentHashMap<>();
+    private final AtomicReferenceArray<@Nullable Object> changedSample = new AtomicReferenceArray<>(SAMPLE_SIZE);
 
     ReadThrough(
             Region region,
@@ -204,9 +211,50 @@ public final class ReadThrough<V> {
 
     void invalidateLocal(Collection<Object> keys) {
         values.changed(keys);
+        keys.forEach(key -> changedSample.lazySet(Math.floorMod(key.hashCode(), SAMPLE_SIZE), key));
         if (local != null) {
             keys.forEach(local::invalidate);
         }
+    }
+
+    /** A few of the keys that have changed since the last call. */
+    List<Object> takeChangedSample() {
+        return IntStream.range(0, SAMPLE_SIZE)
+                .boxed()
+                .flatMap(slot -> Stream.ofNullable(changedSample.getAndSet(slot, null)))
+                .toList();
+    }
+
+    /** The entries that a read could get now. */
+    List<Copy> copies(Object key) {
+        var copies = new ArrayList<Copy>();
+        Loaded<V> entry = local == null ? null : local.peek(key);
+        if (entry != null && entry.isUsable(System.nanoTime(), freshness)) {
+            copies.add(entry.copy());
+        }
+        if (shared != null) {
+            fetcher.peek(shared, key).ifPresent(copies::add);
+        }
+        return copies;
+    }
+
+    int checksumInDatabase(Object key) {
+        return Copy.checksumOf(values.load(List.of(key)).get(key), 0);
+    }
+
+    Map<String, CacheHolding> holdings(Object key) {
+        var holdings = new TreeMap<String, CacheHolding>();
+        if (local != null) {
+            holdings.put(Copy.LOCAL, CacheHolding.NOTHING);
+        }
+        if (shared != null) {
+            holdings.put(Copy.SHARED, CacheHolding.NOTHING);
+        }
+        List<Copy> copies = copies(key);
+        int truth = checksumInDatabase(key);
+        copies.forEach(copy ->
+                holdings.put(copy.tier(), copy.checksum() == truth ? CacheHolding.SAME : CacheHolding.DIFFERENT));
+        return holdings;
     }
 
     void clearLocal() {

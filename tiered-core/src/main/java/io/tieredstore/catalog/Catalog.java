@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.model.CachePolicy;
-import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.routing.Periods;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Pool;
+import io.tieredstore.sql.Session;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Hashes;
 import java.time.Duration;
@@ -17,11 +17,15 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.CannotAcquireLockException;
 import tools.jackson.databind.json.JsonMapper;
@@ -34,6 +38,8 @@ public final class Catalog {
 
     private static final JsonMapper JSON = JsonMapper.builder().build();
     private static final int SCHEMA_LOCK_SECONDS = 50;
+    private static final Duration START_PATIENCE = Duration.ofMinutes(30);
+    private static final String MODE = "mode:";
 
     // Revisions and epochs follow the server's clock too, so that a restored catalog does not repeat old ones.
     private static final String NOW = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))";
@@ -44,14 +50,19 @@ public final class Catalog {
     private final Databases databases;
     private final IdLayout layout;
     private final Pool pool;
+    private final DdlMode ddl;
+    private final Switches switches = new Switches(this);
+    private final Map<String, Gate> gates = new ConcurrentHashMap<>();
     private final ConcurrentMap<String, FamilyTables> tables = new ConcurrentHashMap<>();
-    private final AtomicReference<CatalogView> latest = new AtomicReference<>(new CatalogView(-1, Map.of(), Map.of()));
+    private final AtomicReference<CatalogView> latest =
+            new AtomicReference<>(new CatalogView(-1, Map.of(), Map.of(), Map.of(), Map.of()));
 
-    private final Set<FamilyTables> declaredHere = ConcurrentHashMap.newKeySet();
+    private final Map<FamilyTables, TableFamily> declaredHere = new ConcurrentHashMap<>();
     private volatile long refreshedAt = System.nanoTime() - MAX_VIEW_AGE.toNanos();
 
-    public Catalog(Databases databases, IdLayout layout) {
+    public Catalog(Databases databases, IdLayout layout, DdlMode ddl) {
         this.identity = StoreIdentity.open(databases, layout);
+        this.ddl = ddl;
         this.databases = databases;
         this.layout = layout;
         this.pool = identity.home().control();
@@ -67,6 +78,14 @@ public final class Catalog {
 
     public IdLayout layout() {
         return layout;
+    }
+
+    public DdlMode ddl() {
+        return ddl;
+    }
+
+    public Switches switches() {
+        return switches;
     }
 
     /** The catalog as last read. */
@@ -95,15 +114,43 @@ public final class Catalog {
         }
         var families = new HashMap<String, FamilyRecord>();
         var epochs = new HashMap<String, Long>();
-        pool.query(Sql.of("SELECT name, definition, epoch FROM tiered_family"), row -> {
+        var switched = new HashMap<String, Long>();
+        pool.query(Sql.of("SELECT name, definition, epoch, switches FROM tiered_family"), row -> {
             families.put(row.getString(1), JSON.readValue(row.getString(2), FamilyRecord.class));
             epochs.put(row.getString(1), row.getLong(3));
+            switched.put(row.getString(1), row.getLong(4));
             return true;
         });
-        var read = new CatalogView(revision, families, epochs);
-        latest.updateAndGet(
-                other -> other.revision() == known.revision() || other.revision() < revision ? read : other);
+        var modes = new HashMap<String, EntityMode>();
+        settings(MODE).forEach((entity, mode) -> modes.put(entity, EntityMode.valueOf(mode)));
+        var read = new CatalogView(revision, families, epochs, switched, modes);
+        adopt(known, read);
         return read;
+    }
+
+    // The view comes last, so that whoever sees it also sees its effects.
+    private synchronized void adopt(CatalogView before, CatalogView read) {
+        CatalogView present = view();
+        if (present.revision() == before.revision() || present.revision() < read.revision()) {
+            tables.forEach((name, family) -> {
+                if (!Objects.equals(
+                        present.switches().get(name), read.switches().get(name))) {
+                    family.forget();
+                }
+            });
+            gates.forEach((entity, gate) -> gate.set(read.modes().getOrDefault(entity, EntityMode.NORMAL)));
+            latest.set(read);
+        }
+    }
+
+    public synchronized Gate gate(String entity) {
+        Gate gate = gates.computeIfAbsent(entity, Gate::new);
+        gate.set(view().modes().getOrDefault(entity, EntityMode.NORMAL));
+        return gate;
+    }
+
+    public void setMode(String entity, EntityMode mode) {
+        change(mode == EntityMode.NORMAL ? remove(MODE + entity) : put(MODE + entity, mode.name()));
     }
 
     /**
@@ -119,17 +166,15 @@ public final class Catalog {
     public FamilyTables register(
             TableFamily family, List<String> placement, CachePolicy cache, @Nullable Derivation derivation) {
         placement.forEach(name -> databases.get(name, "'" + family.name() + "'"));
-        var declared = new FamilyRecord(
-                family,
-                placement.isEmpty() ? databases.names() : placement,
-                cache.isOff() ? List.of() : List.of(cache.tier()),
-                derivation);
+        var declared =
+                FamilyRecord.declared(family, placement.isEmpty() ? databases.names() : placement, cache, derivation);
         FamilyRecord stored = refresh().families().get(family.name());
         if (stored == null || !stored.merge(declared, !placement.isEmpty()).equals(stored)) {
-            withSchemaLock(family.name(), () -> store(declared, !placement.isEmpty()));
+            // Another instance of this release may be adding the same columns to thousands of tables.
+            withSchemaLock(family.name(), START_PATIENCE, session -> store(declared, !placement.isEmpty()));
         }
         FamilyTables registered = tables(family.name());
-        declaredHere.add(registered);
+        declaredHere.put(registered, family);
         registered.databases().forEach(name -> databases.get(name, "'" + family.name() + "'"));
         if (!family.keyedByTime()) {
             registered.create(Periods.of(family.period(), System.currentTimeMillis()));
@@ -142,19 +187,43 @@ public final class Catalog {
         FamilyRecord stored = refresh().families().get(name);
         FamilyRecord merged = stored == null ? declared : stored.merge(declared, placementIsExplicit);
         if (stored != null) {
-            List<ColumnDefinition> columns = merged.family().columns();
-            tables(name).addColumns(columns.subList(stored.family().columns().size(), columns.size()));
+            addNewColumns(stored, merged);
         }
-        String definition = JSON.writeValueAsString(merged);
-        change(Sql.of(
-                "INSERT INTO tiered_family VALUES (?, ?, " + NOW + ") ON DUPLICATE KEY UPDATE definition = ?",
-                name,
-                definition,
-                definition));
+        write(merged);
         if (stored != null && !stored.caches().equals(merged.caches())) {
             // The Databus has not been invalidating the new cache.
             moveEpochs(List.of(name));
         }
+    }
+
+    private void write(FamilyRecord record) {
+        String definition = JSON.writeValueAsString(record);
+        change(Sql.of(
+                "INSERT INTO tiered_family VALUES (?, ?, " + NOW + ", 0) ON DUPLICATE KEY UPDATE definition = ?",
+                record.name(),
+                definition,
+                definition));
+    }
+
+    /** Changes a family's record. Columns that it gains are added to the tables first. */
+    public void amend(String family, UnaryOperator<FamilyRecord> change) {
+        withSchemaLock(family, () -> amendLocked(family, change));
+    }
+
+    public void amendLocked(String family, UnaryOperator<FamilyRecord> change) {
+        FamilyRecord stored = requireNonNull(refresh().families().get(family));
+        FamilyRecord changed = change.apply(stored);
+        if (!changed.equals(stored)) {
+            addNewColumns(stored, changed);
+            write(changed);
+        }
+    }
+
+    private void addNewColumns(FamilyRecord stored, FamilyRecord next) {
+        tables(stored.name())
+                .addColumns(next.family().columns().stream()
+                        .filter(column -> stored.family().column(column.name()).isEmpty())
+                        .toList());
     }
 
     /** The tables of a family that {@link #view()} has. */
@@ -164,15 +233,24 @@ public final class Catalog {
 
     /** The families that this release declares. */
     public Set<FamilyTables> declaredHere() {
-        return Collections.unmodifiableSet(declaredHere);
+        return Collections.unmodifiableSet(declaredHere.keySet());
+    }
+
+    /** Those families as this release has them, which may be without some of the stored columns. */
+    public List<TableFamily> declarations() {
+        return List.copyOf(declaredHere.values());
     }
 
     /** Kills all that is cached of these families. */
     public void moveEpochs(Collection<String> families) {
         if (!families.isEmpty()) {
-            change(Sql.of("UPDATE tiered_family SET epoch = GREATEST(epoch + 1, " + NOW + ") WHERE name IN ")
-                    .tuple(families));
+            change(newEpochs(families));
         }
+    }
+
+    static Sql newEpochs(Collection<String> families) {
+        return Sql.of("UPDATE tiered_family SET epoch = GREATEST(epoch + 1, " + NOW + ") WHERE name IN ")
+                .tuple(families);
     }
 
     private void change(Sql statement) {
@@ -180,17 +258,52 @@ public final class Catalog {
         refresh();
     }
 
+    /** Makes the changes only if {@code condition} changes a row. */
+    void changeIf(Sql condition, List<Sql> statements) {
+        pool.atomically(transaction ->
+                transaction.execute(List.of(NEXT_REVISION, condition)).get(1) == 1
+                        ? transaction.commitWith(statements)
+                        : List.of());
+        refresh();
+    }
+
+    /** A number above all that this has given before, on any instance. */
+    public long nextNumber() {
+        return pool.atomically(transaction -> {
+            transaction.execute(NEXT_REVISION);
+            return transaction
+                    .query(Sql.of("SELECT value FROM tiered_setting WHERE name = 'revision'"), row -> row.getLong(1))
+                    .get(0);
+        });
+    }
+
+    /** The settings whose names start so, by the rest of their names. */
+    public Map<String, String> settings(String prefix) {
+        var found = new TreeMap<String, String>();
+        pool.query(
+                Sql.of("SELECT name, value FROM tiered_setting WHERE name LIKE ?", prefix.replace("_", "\\_") + "%"),
+                row -> Optional.ofNullable(found.put(row.getString(1).substring(prefix.length()), row.getString(2))));
+        return found;
+    }
+
     public Optional<String> setting(String name) {
         return pool.queryOne(Sql.of("SELECT value FROM tiered_setting WHERE name = ?", name), row -> row.getString(1));
     }
 
     public void putSetting(String name, String value) {
-        pool.execute(Sql.of(
-                "INSERT INTO tiered_setting VALUES (?, ?) ON DUPLICATE KEY UPDATE value = ?", name, value, value));
+        pool.execute(put(name, value));
+    }
+
+    private static Sql put(String name, String value) {
+        return Sql.of("INSERT INTO tiered_setting VALUES (?, ?) ON DUPLICATE KEY UPDATE value = ?", name, value, value);
     }
 
     public void removeSetting(String name) {
-        pool.execute(Sql.of("DELETE FROM tiered_setting WHERE name = ?", name));
+        pool.execute(remove(name));
+    }
+
+    private static Sql remove(String name) {
+        return Sql.of("DELETE FROM tiered_setting WHERE name = ?", name);
     }
 
     /** The setting, which gets this value if it has none. */
@@ -209,22 +322,38 @@ public final class Catalog {
                 == 1;
     }
 
-    /** Keeps one instance from making tables of an old shape while another adds a column. */
-    void withSchemaLock(String family, Runnable work) {
-        String lock = "tiered:" + identity.id() + ":" + Long.toHexString(Hashes.of(family));
-        identity.home().withPrivateSession(session -> {
-            if (session.query(Sql.of("SELECT GET_LOCK(?, ?)", lock, SCHEMA_LOCK_SECONDS), row -> row.getInt(1))
-                            .get(0)
-                    != 1) {
-                throw new CannotAcquireLockException("Another instance has been changing the tables of '" + family
-                        + "' for " + SCHEMA_LOCK_SECONDS + " s. Try again when it has finished.");
-            }
+    /** Lets one instance at a time change a family's tables. It is not reentrant. */
+    public void withSchemaLock(String family, Runnable work) {
+        withSchemaLock(family, Duration.ofSeconds(SCHEMA_LOCK_SECONDS), session -> work.run());
+    }
+
+    /** For work that callers may be waiting for. An instance that hangs loses the lock after five seconds. */
+    public void withBriefSchemaLock(String family, Runnable work) {
+        withSchemaLock(family, Duration.ofSeconds(SCHEMA_LOCK_SECONDS), session -> {
+            session.execute(Sql.of("SET SESSION wait_timeout = 5"));
             work.run();
+        });
+    }
+
+    private void withSchemaLock(String family, Duration patience, Consumer<Session> work) {
+        Sql lock =
+                Sql.of("SELECT GET_LOCK(?, 1)", "tiered:" + identity.id() + ":" + Long.toHexString(Hashes.of(family)));
+        long deadline = System.nanoTime() + patience.toNanos();
+        identity.home().withPrivateSession(session -> {
+            while (session.query(lock, row -> row.getInt(1)).get(0) != 1) {
+                if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
+                    throw new CannotAcquireLockException("Another instance has been changing the tables of '" + family
+                            + "' for " + patience.toSeconds() + " s. Try again when it has finished.");
+                }
+            }
+            switches.settle(family);
+            work.accept(session);
             return true;
         });
     }
 
-    Pool pool() {
+    /** The connections for the catalog's own tables. */
+    public Pool pool() {
         return pool;
     }
 }

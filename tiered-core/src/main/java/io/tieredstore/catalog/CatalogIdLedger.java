@@ -5,8 +5,10 @@ import io.tieredstore.sql.Pool;
 import io.tieredstore.sql.Sql;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.springframework.dao.TransientDataAccessResourceException;
 
@@ -81,5 +83,25 @@ public final class CatalogIdLedger implements IdLedger {
                             row -> new Allotment(row.getLong(1) - count, row.getLong(2), row.getLong(3)))
                     .get(0);
         });
+    }
+
+    /** How many backdated ids each day has given. */
+    public Map<Long, Long> allotments() {
+        return pool
+                .query(
+                        Sql.of("SELECT day, allotted FROM tiered_id_allotment"),
+                        row -> Map.entry(row.getLong(1), row.getLong(2)))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    public void allotAtLeast(Map<Long, Long> allotments) {
+        pool.execute(allotments.entrySet().stream()
+                .map(day -> Sql.of(
+                        "INSERT INTO tiered_id_allotment VALUES (?, ?, (SELECT term FROM tiered_database)) ON DUPLICATE KEY UPDATE allotted = GREATEST(allotted, ?)",
+                        day.getKey(),
+                        day.getValue(),
+                        day.getValue()))
+                .toList());
     }
 }

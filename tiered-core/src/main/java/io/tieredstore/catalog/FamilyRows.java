@@ -3,6 +3,7 @@ package io.tieredstore.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.model.Keys;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.FamilySql;
@@ -11,6 +12,7 @@ import io.tieredstore.sql.SqlRunner;
 import io.tieredstore.sql.Table;
 import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Lazily;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -54,7 +56,7 @@ public final class FamilyRows {
         return keyPositions.length == 1 ? requireNonNull(row[keyPositions[0]]) : keyParts(row);
     }
 
-    private List<Object> keyParts(@Nullable Object[] row) {
+    public List<Object> keyParts(@Nullable Object[] row) {
         return Arrays.stream(keyPositions)
                 .mapToObj(position -> requireNonNull(row[position]))
                 .toList();
@@ -98,10 +100,39 @@ public final class FamilyRows {
                         via.get().query(sql.page(table, last == null ? null : keyParts(last), limit), sql.reader()));
     }
 
-    /** Every row, table after table. */
+    /** Every row, table after table, wherever the tables move meanwhile. */
     public Stream<@Nullable Object[]> scan(Function<Database, SqlRunner> via) {
-        Stream<List<@Nullable Object[]>> pages =
-                Lazily.flatMap(tables.all().stream(), table -> pages(table, () -> via.apply(table.database())));
+        Stream<List<@Nullable Object[]>> pages = Lazily.flatMap(
+                tables.placements().stream(),
+                placement -> Lazily.flatMap(
+                        placement.tables().stream().map(placement::shardOf),
+                        shard -> Lazily.<@Nullable Object[]>pages(
+                                Long.MAX_VALUE,
+                                Sql::sizeOf,
+                                (last, limit) ->
+                                        tables.following(() -> page(placement.period(), shard, last, limit, via)))));
         return Lazily.flatMap(pages, List::stream);
+    }
+
+    // A shard that has been split since the scan began is in several tables.
+    private List<@Nullable Object[]> page(
+            int period,
+            Placement.Shard shard,
+            @Nullable Object @Nullable [] last,
+            int limit,
+            Function<Database, SqlRunner> via) {
+        List<Table> now = tables.placement(period)
+                .map(placement -> placement.tablesOf(shard))
+                .orElse(List.of());
+        var rows = new ArrayList<@Nullable Object[]>();
+        for (Table table : now) {
+            rows.addAll(via.apply(table.database())
+                    .query(sql.page(table, last == null ? null : keyParts(last), limit), sql.reader()));
+        }
+        if (now.size() > 1) {
+            rows.sort(
+                    (a, b) -> Arrays.compare(keyParts(a).toArray(), keyParts(b).toArray(), Keys::compare));
+        }
+        return rows.subList(0, Math.min(limit, rows.size()));
     }
 }

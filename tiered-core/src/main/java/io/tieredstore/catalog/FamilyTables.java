@@ -1,35 +1,40 @@
 package io.tieredstore.catalog;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.routing.Periods;
 import io.tieredstore.routing.Routing;
 import io.tieredstore.sql.Database;
+import io.tieredstore.sql.JoinedTransaction;
 import io.tieredstore.sql.Sql;
+import io.tieredstore.sql.SqlRunner;
 import io.tieredstore.sql.Table;
 import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.dao.InvalidDataAccessResourceUsageException;
 
 /** Finds and creates the tables of one family. A period is read from the catalog when it is first needed. */
 public final class FamilyTables {
@@ -40,8 +45,12 @@ public final class FamilyTables {
     private final String name;
     private final ShardPeriod unit;
     private final boolean keyedByTime;
-    private final ConcurrentMap<Integer, Placement> known = new ConcurrentHashMap<>();
     private final ReentrantLock creating = new ReentrantLock();
+    private final AtomicLong switchedAt =
+            new AtomicLong(System.nanoTime() - Duration.ofDays(365).toNanos());
+
+    // Replaced rather than cleared, so that a slow load cannot bring an old placement back.
+    private volatile ConcurrentMap<Integer, Placement> known = new ConcurrentHashMap<>();
 
     FamilyTables(Catalog catalog, String name) {
         this.catalog = catalog;
@@ -66,6 +75,25 @@ public final class FamilyTables {
         return Routing.periodOf(id, unit, catalog.layout());
     }
 
+    /** Runs a call on these tables, and again if one has moved. */
+    public <R> R following(Supplier<R> call) {
+        return catalog.switches().follow(call);
+    }
+
+    /** Where a transaction reads these tables. */
+    public Function<Database, SqlRunner> readerIn(JoinedTransaction joined) {
+        return database -> joined.reader(database, switchedAt());
+    }
+
+    /** The latest moment, by {@link System#nanoTime()}, at which a table in use here took over from another. */
+    public long switchedAt() {
+        return switchedAt.get();
+    }
+
+    void forget() {
+        known = new ConcurrentHashMap<>();
+    }
+
     /** The table of an id, if this instance knows its period already. */
     @Nullable
     Table knownTableOf(Object id) {
@@ -82,20 +110,21 @@ public final class FamilyTables {
 
     /** Groups items by database and table. Items whose period has no tables are left out. Runs no DDL. */
     public <I> Map<Database, Map<Table, List<I>>> locate(
-            Collection<I> items, Function<I, Object> key, java.util.function.ToIntFunction<I> period) {
+            Collection<I> items, Function<I, Object> key, ToIntFunction<I> period) {
+        var placements = known;
         // Another instance may have made the period since this one last looked.
         Set<Integer> unknown = new HashSet<>();
         for (I item : items) {
-            if (!known.containsKey(period.applyAsInt(item))) {
+            if (!placements.containsKey(period.applyAsInt(item))) {
                 unknown.add(period.applyAsInt(item));
             }
         }
         if (!unknown.isEmpty()) {
-            load(Sql.of(" AND period IN ").tuple(unknown));
+            load(Sql.of(" AND period IN ").tuple(unknown), placements);
         }
         var grouped = new LinkedHashMap<Database, Map<Table, List<I>>>();
         for (I item : items) {
-            Placement placement = known.get(period.applyAsInt(item));
+            Placement placement = placements.get(period.applyAsInt(item));
             if (placement != null) {
                 Table table = placement.tableOf(key.apply(item));
                 grouped.computeIfAbsent(table.database(), d -> new TreeMap<>())
@@ -114,59 +143,61 @@ public final class FamilyTables {
                 key -> periodOf(key instanceof List<?> parts ? parts.get(keyedByTime ? 1 : parts.size() - 1) : key));
     }
 
+    /** The period's tables as this instance knows them, if it has any. */
+    public Optional<Placement> placement(int period) {
+        return Optional.ofNullable(known.get(period)).or(() -> current(period));
+    }
+
+    /** The period's tables as they are now, if it has any. */
+    public Optional<Placement> current(int period) {
+        return load(Sql.of(" AND period = ?", period), known).stream().findFirst();
+    }
+
+    /** Every period that there is now, oldest first. */
+    public List<Placement> placements() {
+        return load(new Sql(), known);
+    }
+
     /** Every table that there is now, oldest period first. */
     public List<Table> all() {
-        return load(new Sql()).stream()
+        return placements().stream()
                 .flatMap(placement -> placement.tables().stream())
                 .toList();
     }
 
-    /** The key's table in each period that there is now from one time to another, oldest first. */
-    public List<Table> between(Object key, LocalDateTime from, LocalDateTime to) {
-        return load(Sql.of(" AND period BETWEEN ? AND ?", periodOf(from), periodOf(to))).stream()
-                .map(placement -> placement.tableOf(key))
+    /** The periods that there are now from one time to another, oldest first. */
+    public List<Integer> between(LocalDateTime from, LocalDateTime to) {
+        return load(Sql.of(" AND period BETWEEN ? AND ?", periodOf(from), periodOf(to)), known).stream()
+                .map(Placement::period)
                 .toList();
     }
 
-    /** Drops the tables of every period that ended before this time. */
-    public void dropBefore(LocalDateTime time) {
-        Sql earlier = Sql.of(" AND period < ?", periodOf(time));
-        if (!read(earlier).isEmpty()) {
-            catalog.withSchemaLock(name, () -> read(earlier).forEach(this::drop));
-        }
+    /** The periods that ended before this time, oldest first. */
+    public List<Placement> before(LocalDateTime time) {
+        return load(Sql.of(" AND period < ?", periodOf(time)), known);
     }
 
-    // Creation in reverse, so that whoever comes after a crash can finish it.
-    private void drop(Placement placement) {
-        Sql where = Sql.of(" WHERE family = ? AND period = ?", name, placement.period());
-        catalog.pool().execute(Sql.of("UPDATE tiered_period SET ready = FALSE").append(where));
-        known.remove(placement.period());
-        onEach(placement.tables(), table -> TableDdl.run(table.database(), "DROP TABLE IF EXISTS " + table.quoted()));
-        catalog.pool().execute(Sql.of("DELETE FROM tiered_period").append(where));
-        LOG.info("Dropped the expired tables of {} for {}", name, placement.period());
-    }
-
-    private List<Placement> load(Sql condition) {
+    private List<Placement> load(Sql condition, Map<Integer, Placement> into) {
         List<Placement> placements = read(Sql.of(" AND ready").append(condition));
-        placements.forEach(placement -> known.put(placement.period(), placement));
+        placements.forEach(placement -> into.put(placement.period(), placement));
         return placements;
     }
 
     private List<Placement> read(Sql condition) {
-        Sql select = Sql.of("SELECT period, shards, placement FROM tiered_period WHERE family = ?", name);
+        Sql select = Sql.of(
+                "SELECT period, shards, placement, TIMESTAMPDIFF(MICROSECOND, switched, UTC_TIMESTAMP(6))"
+                        + " FROM tiered_period WHERE family = ?",
+                name);
         // Not the control pool: requests for made-up ids come here, and must not starve the leases.
-        return catalog.identity()
-                .home()
-                .work()
-                .query(
-                        select.append(condition).append(" ORDER BY period"),
-                        row -> new Placement(
-                                name,
-                                row.getInt(1),
-                                row.getInt(2),
-                                Arrays.stream(row.getString(3).split(",", -1))
-                                        .map(db -> catalog.databases().get(db, "'" + name + "'"))
-                                        .toList()));
+        return catalog.identity().home().work().query(select.append(condition).append(" ORDER BY period"), row -> {
+            long microsAgo = row.getLong(4);
+            if (!row.wasNull()) {
+                switchedAt.accumulateAndGet(
+                        System.nanoTime() - 1000 * Math.max(0, microsAgo), (a, b) -> a - b > 0 ? a : b);
+            }
+            List<String> entries = List.of(row.getString(3).split(",", -1));
+            return Placement.of(name, row.getInt(1), row.getInt(2), entries, catalog.databases());
+        });
     }
 
     /** Makes the tables of this period and the next, unless they exist. */
@@ -175,58 +206,73 @@ public final class FamilyTables {
         create(Periods.after(unit, nowMillis));
     }
 
-    Placement create(int period) {
-        Sql thisPeriod = Sql.of(" AND period = ?", period);
-        if (!known.containsKey(period) && load(thisPeriod).isEmpty()) {
+    public Placement create(int period) {
+        return placement(period).orElseGet(() -> {
             Waits.lock(creating, Duration.ofMinutes(2), "making tables");
             try {
                 if (!known.containsKey(period)) {
-                    catalog.withSchemaLock(name, () -> createLocked(period, thisPeriod));
+                    catalog.withSchemaLock(name, () -> createLocked(period));
                 }
+                return placement(period).orElseThrow();
             } finally {
                 creating.unlock();
             }
-        }
-        return requireNonNull(known.get(period));
+        });
     }
 
     // The period is recorded first and marked ready last, so that whoever comes after a crash can finish it.
-    private void createLocked(int period, Sql thisPeriod) {
-        if (!load(thisPeriod).isEmpty()) {
+    private void createLocked(int period) {
+        if (current(period).isPresent()) {
             return;
         }
         catalog.refresh();
         FamilyRecord stored = stored();
+        if (catalog.ddl() == DdlMode.VALIDATE) {
+            checkMade(Placement.of(name, period, stored.family().shards(), stored.spread(), catalog.databases()));
+        }
         catalog.pool()
                 .execute(Sql.of(
-                        "INSERT INTO tiered_period VALUES (?, ?, ?, ?, FALSE) ON DUPLICATE KEY UPDATE ready = ready",
+                        "INSERT INTO tiered_period VALUES (?, ?, ?, ?, FALSE, NULL) ON DUPLICATE KEY UPDATE ready = ready",
                         name,
                         period,
                         stored.family().shards(),
-                        String.join(",", stored.databases())));
+                        String.join(",", stored.spread())));
+        Sql thisPeriod = Sql.of(" AND period = ?", period);
         List<Table> tables = read(thisPeriod).get(0).tables();
-        onEach(tables, table -> TableDdl.create(table, stored.family()));
+        if (catalog.ddl() == DdlMode.AUTO) {
+            TableDdl.onEach(catalog.databases(), tables, table -> TableDdl.create(table, stored.family(), List.of()));
+            // They may have been made long before, from exported SQL.
+            TableDdl.addColumns(catalog.databases(), tables, stored.family().columns());
+        }
         catalog.pool()
                 .execute(Sql.of("UPDATE tiered_period SET ready = TRUE WHERE family = ?", name)
                         .append(thisPeriod));
-        load(thisPeriod);
-        LOG.info("Created {} tables from {}", tables.size(), tables.get(0).name());
+        LOG.info("{} tables from {} are ready", tables.size(), tables.get(0).name());
     }
 
-    void addColumns(List<ColumnDefinition> columns) {
-        for (ColumnDefinition column : columns) {
-            List<Table> tables =
-                    read(new Sql()).stream().flatMap(p -> p.tables().stream()).toList();
-            LOG.info("Adding column {} to {} tables of {}", column.name(), tables.size(), name);
-            onEach(tables, table -> TableDdl.addColumn(table, column));
+    private void checkMade(Placement placement) {
+        List<Table> tables = placement.tables();
+        if (TableFacts.existing(tables).size() < tables.size()
+                || !TableDdl.additions(tables, stored().family().columns()).isEmpty()) {
+            throw new InvalidDataAccessResourceUsageException(
+                    "'" + name + "' lacks tables or columns for period " + placement.period()
+                            + ", and tiered.ddl is validate. Run the SQL from TieredOperations.missingSql().");
         }
     }
 
-    private void onEach(List<Table> tables, Consumer<Table> ddl) {
-        catalog.databases()
-                .inParallel(tables.stream().collect(groupingBy(Table::database)).values(), onOneDatabase -> {
-                    onOneDatabase.forEach(ddl);
-                    return true;
-                });
+    void addColumns(List<ColumnDefinition> columns) {
+        if (columns.isEmpty()) {
+            return;
+        }
+        List<Table> tables =
+                read(new Sql()).stream().flatMap(p -> p.tables().stream()).toList();
+        String names = columns.stream().map(ColumnDefinition::name).collect(joining(", "));
+        if (!TableDdl.additions(tables, columns).isEmpty()) {
+            catalog.ddl().require("Adding " + names + " to '" + name + "'");
+            LOG.info("Adding {} to {} tables of {}", names, tables.size(), name);
+            TableDdl.addColumns(catalog.databases(), tables, columns);
+        }
+        new AuditTrail(catalog)
+                .note(AuditTrail.AUTOMATIC, "Added " + names + " to " + tables.size() + " tables of '" + name + "'");
     }
 }

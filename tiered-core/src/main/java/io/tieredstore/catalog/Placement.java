@@ -1,35 +1,119 @@
 package io.tieredstore.catalog;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
 import io.tieredstore.routing.Routing;
 import io.tieredstore.routing.TableName;
-import io.tieredstore.sql.Database;
+import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Table;
+import java.math.BigInteger;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The tables of one family in one period. */
+/**
+ * The tables of one family in one period. A key's hash picks a slot, and each slot has a table. A table has several slots
+ * only while it waits for its turn in a split.
+ *
+ * <p>Stored as the number of slots and a list that repeats over them: {@code database}, or {@code database:number} where
+ * the table's number is not the slot's.
+ */
 public final class Placement {
 
-    private final int period;
-    private final List<Table> tables;
+    /** A table has the keys whose hash leaves this remainder. */
+    public record Shard(int modulus, int remainder) {
+        public boolean overlaps(Shard other) {
+            int common = BigInteger.valueOf(modulus)
+                    .gcd(BigInteger.valueOf(other.modulus))
+                    .intValue();
+            return remainder % common == other.remainder % common;
+        }
 
-    Placement(String family, int period, int shards, List<Database> databases) {
+        public boolean has(Object key) {
+            return Routing.shardOf(key, modulus) == remainder;
+        }
+    }
+
+    private final String family;
+    private final int period;
+    private final List<Table> slots;
+    private final Map<Table, Shard> shards = new LinkedHashMap<>();
+
+    private Placement(String family, int period, List<Table> slots) {
+        this.family = family;
         this.period = period;
-        this.tables = IntStream.range(0, shards)
-                .mapToObj(shard -> new Table(
-                        databases.get(shard % databases.size()), new TableName(family, shard, period).toString()))
+        this.slots = slots;
+        Map<Table, Long> counts = slots.stream().collect(groupingBy(table -> table, Collectors.counting()));
+        for (int slot = 0; slot < slots.size(); slot++) {
+            Table table = slots.get(slot);
+            shards.putIfAbsent(table, new Shard((int) (slots.size() / requireNonNull(counts.get(table))), slot));
+        }
+    }
+
+    public static Placement of(String family, int period, int slots, List<String> entries, Databases databases) {
+        IntFunction<Table> tableAt = slot -> {
+            String[] parts = entries.get(slot % entries.size()).split(":", -1);
+            int number = parts.length == 1 ? slot : Integer.parseInt(parts[1]);
+            return new Table(
+                    databases.get(parts[0], "'" + family + "'"), new TableName(family, number, period).toString());
+        };
+        return new Placement(
+                family, period, IntStream.range(0, slots).mapToObj(tableAt).toList());
+    }
+
+    /** With {@link #slots()}, what {@link #of} takes. */
+    public List<String> entries() {
+        return slots.stream()
+                .map(table -> table.database().name() + ":" + numberOf(table))
                 .toList();
+    }
+
+    public static int numberOf(Table table) {
+        return TableName.parse(table.name()).orElseThrow().shard();
+    }
+
+    public String family() {
+        return family;
     }
 
     public int period() {
         return period;
     }
 
+    public int slots() {
+        return slots.size();
+    }
+
     public Table tableOf(Object key) {
-        return tables.get(Routing.shardOf(key, tables.size()));
+        return slots.get(Routing.shardOf(key, slots.size()));
     }
 
     public List<Table> tables() {
-        return tables;
+        return List.copyOf(shards.keySet());
+    }
+
+    public Shard shardOf(Table table) {
+        return requireNonNull(shards.get(table));
+    }
+
+    /** The tables that have keys of this shard. */
+    public List<Table> tablesOf(Shard shard) {
+        return shards.keySet().stream()
+                .filter(table -> shardOf(table).overlaps(shard))
+                .toList();
+    }
+
+    /** With the table's keys spread over {@code count} slots, a multiple of the present ones. */
+    public Placement replacing(Table table, int count, IntFunction<Table> tableOfSlot) {
+        IntFunction<Table> tableAt = slot -> {
+            Table present = slots.get(slot % slots.size());
+            return present.equals(table) ? tableOfSlot.apply(slot) : present;
+        };
+        return new Placement(
+                family, period, IntStream.range(0, count).mapToObj(tableAt).toList());
     }
 }

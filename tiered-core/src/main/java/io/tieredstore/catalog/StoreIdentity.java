@@ -7,7 +7,6 @@ import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Hashes;
 import io.tieredstore.support.TieredConfigurationException;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -24,23 +23,6 @@ public record StoreIdentity(String id, Database home) {
     /** The version of the catalog's tables, and of the routing and id formats. */
     private static final int FORMAT = 1;
 
-    private static final List<String> IN_EVERY_DATABASE = List.of(
-            "tiered_heartbeat (instance BIGINT PRIMARY KEY, sent_at BIGINT NOT NULL, written DATETIME NOT NULL)",
-            "tiered_database (one TINYINT PRIMARY KEY, format INT NOT NULL, store VARCHAR(36) NOT NULL,"
-                    + " name VARCHAR(40) NOT NULL, home VARCHAR(40) NOT NULL, id_layout VARCHAR(200) NOT NULL,"
-                    + " primary_server VARCHAR(300) NOT NULL, term BIGINT NOT NULL, promoted_at BIGINT NOT NULL)");
-
-    private static final List<String> IN_HOME = List.of(
-            "tiered_setting (name VARCHAR(200) PRIMARY KEY, value MEDIUMTEXT NOT NULL)",
-            "tiered_parked (id BIGINT AUTO_INCREMENT PRIMARY KEY, listener VARCHAR(100) NOT NULL, key_hash BIGINT NOT NULL,"
-                    + " error TEXT NOT NULL, content LONGBLOB NOT NULL, KEY (listener, key_hash), KEY (listener, id))",
-            "tiered_family (name VARCHAR(64) PRIMARY KEY, definition MEDIUMTEXT NOT NULL, epoch BIGINT NOT NULL)",
-            "tiered_period (family VARCHAR(64), period INT, shards INT NOT NULL, placement TEXT NOT NULL,"
-                    + " ready BOOLEAN NOT NULL, PRIMARY KEY (family, period))",
-            "tiered_lease (name VARCHAR(150) PRIMARY KEY, holder VARCHAR(36) NOT NULL, expires DATETIME(6) NOT NULL,"
-                    + " state TEXT NOT NULL)",
-            "tiered_id_allotment (day BIGINT PRIMARY KEY, allotted BIGINT NOT NULL, first_term BIGINT NOT NULL)");
-
     private record Marker(int format, String store, String name, String home, String idLayout) {}
 
     public static StoreIdentity open(Databases databases, IdLayout layout) {
@@ -49,13 +31,10 @@ public record StoreIdentity(String id, Database home) {
         var markers = new LinkedHashMap<Database, Marker>();
         databases.all().forEach(database -> read(database).ifPresent(marker -> markers.put(database, marker)));
         markers.forEach(StoreIdentity::checkName);
-        String homeName = markers.values().stream()
-                .map(Marker::home)
-                .findFirst()
-                .orElse(databases.names().get(0));
+        String homeName = homeAmong(markers.values().stream(), databases);
         Database home = databases.get(homeName, "The catalog");
         if (markers.isEmpty()) {
-            mark(home, IN_HOME, new Marker(FORMAT, UUID.randomUUID().toString(), homeName, homeName, idLayout));
+            mark(home, new Marker(FORMAT, UUID.randomUUID().toString(), homeName, homeName, idLayout));
         }
         Marker store = read(home)
                 .orElseThrow(() -> new TieredConfigurationException(
@@ -68,7 +47,7 @@ public record StoreIdentity(String id, Database home) {
         }
         for (Database database : databases.all()) {
             if (!database.equals(home) && !markers.containsKey(database)) {
-                mark(database, List.of(), new Marker(FORMAT, store.store(), database.name(), homeName, idLayout));
+                mark(database, new Marker(FORMAT, store.store(), database.name(), homeName, idLayout));
             }
             if (!read(database).orElseThrow().store().equals(store.store())) {
                 throw new TieredConfigurationException(
@@ -78,6 +57,15 @@ public record StoreIdentity(String id, Database home) {
         }
         return new StoreIdentity(
                 Long.toUnsignedString(Hashes.of(store.store() + home.location().schema()), 36), home);
+    }
+
+    /** The name of the database that has the catalog, or would get it. It changes nothing. */
+    public static String homeOf(Databases databases) {
+        return homeAmong(databases.all().stream().flatMap(database -> read(database).stream()), databases);
+    }
+
+    private static String homeAmong(Stream<Marker> markers, Databases databases) {
+        return markers.map(Marker::home).findFirst().orElse(databases.names().get(0));
     }
 
     private static void checkName(Database database, Marker marker) {
@@ -113,10 +101,9 @@ public record StoreIdentity(String id, Database home) {
     }
 
     // The marker comes last, so it also says that the tables exist.
-    private static void mark(Database database, List<String> moreTables, Marker marker) {
-        Stream.concat(moreTables.stream(), IN_EVERY_DATABASE.stream())
-                .forEach(table ->
-                        TableDdl.run(database, "CREATE TABLE IF NOT EXISTS " + table + database.tableOptions()));
+    private static void mark(Database database, Marker marker) {
+        CatalogTables.missing(database, marker.name().equals(marker.home()))
+                .forEach(create -> TableDdl.run(database, create));
         database.work()
                 .execute(Sql.of(
                         "INSERT INTO tiered_database VALUES (1, ?, ?, ?, ?, ?, ?, 0, 0) ON DUPLICATE KEY UPDATE one = 1",

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.annotation.Counter;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.Gate;
 import io.tieredstore.model.Attribute;
 import io.tieredstore.model.Durations;
 import io.tieredstore.model.EntityModel;
@@ -45,6 +46,8 @@ public final class EntityCounters<T> {
     private final CounterLane lane;
     private final CounterScan scan;
     private final Outcomes outcomes;
+    private final Gate gate;
+    private final List<String> slots;
     private final LongAdder localReads = new LongAdder();
     private final LongAdder redisReads = new LongAdder();
     private final LongAdder writes = new LongAdder();
@@ -67,6 +70,8 @@ public final class EntityCounters<T> {
                         field, layout.slotOf(field), settings(field).floorAtZero()))
                 .toList();
         this.keyPrefix = layout.prefix();
+        this.slots = layout.slots();
+        this.gate = catalog.gate(name);
         var format = new CounterFormat(layout.prefix(), layout.keyType());
         this.lane = new CounterLane(redis, format, recent);
         this.scan = new CounterScan(name, redis, format);
@@ -122,8 +127,9 @@ public final class EntityCounters<T> {
     private List<Counts> read(List<?> keys, @Nullable JoinedTransaction joined) {
         var found = new HashMap<Object, Counts>();
         var reads = new ArrayList<Change>();
+        boolean cached = gate.admitRead() && joined == null;
         for (Object key : keys) {
-            Counts known = !Keys.isStorable(key) ? Counts.ABSENT : joined == null ? recent.get(key) : null;
+            Counts known = !Keys.isStorable(key) ? Counts.ABSENT : cached ? recent.get(key) : null;
             if (found.put(key, known == null ? Counts.ABSENT : known) == null && known == null) {
                 reads.add(Change.of(Change.Kind.READ, key));
             }
@@ -191,6 +197,9 @@ public final class EntityCounters<T> {
 
     /** {@code rowsAreGone} says that MySQL has deleted the entities, or will at the commit. */
     public void delete(Collection<?> keys, boolean rowsAreGone) {
+        if (!rowsAreGone) {
+            gate.admitWrite();
+        }
         List<Change> changes = keys.stream()
                 .filter(Keys::isStorable)
                 .distinct()
@@ -204,9 +213,32 @@ public final class EntityCounters<T> {
         }
     }
 
+    /** The counters' names by their slots, with those that only other releases have. */
+    public List<String> slots() {
+        return slots;
+    }
+
+    /** Gives each key these values by slot, or no record if they are empty, whatever the entity's mode. */
+    public void overwrite(Map<Object, long[]> values) {
+        var changes = new ArrayList<Change>(values.size());
+        values.forEach((key, bySlot) -> {
+            Change change = null;
+            for (int slot = bySlot.length - 1; slot >= 0; slot--) {
+                change = new Change(Change.Kind.SET, key, slot, bySlot[slot], change);
+            }
+            changes.add(change == null ? Change.of(Change.Kind.DELETE, key) : change);
+        });
+        send(changes, false);
+    }
+
     /** Every key that has a record, as committed. */
     public Stream<Map.Entry<Object, Counts>> scan() {
         return scan.records();
+    }
+
+    /** Refuses a scan or count by the application while the entity is off. */
+    public void admitScan() {
+        gate.admitRead();
     }
 
     public long count() {
@@ -218,6 +250,7 @@ public final class EntityCounters<T> {
     }
 
     private List<Operation> write(List<Change> changes) {
+        gate.admitWrite();
         JoinedTransaction joined = transactions.forWriting();
         if (joined == null) {
             return send(changes, false);

@@ -1,10 +1,9 @@
 package io.tieredstore.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tieredstore.cache.Caches;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogIdLedger;
+import io.tieredstore.catalog.DdlMode;
 import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.databus.Databus;
 import io.tieredstore.entity.CounterStore;
@@ -22,8 +21,12 @@ import io.tieredstore.model.CounterEntity;
 import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.monitor.Monitor;
+import io.tieredstore.ops.Automation;
+import io.tieredstore.ops.OperationSettings;
+import io.tieredstore.ops.TieredOperations;
 import io.tieredstore.ops.inspection.Inspection;
 import io.tieredstore.ops.inspection.Inspector;
+import io.tieredstore.ops.schema.MissingSql;
 import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Transactions;
@@ -33,15 +36,10 @@ import io.tieredstore.stream.StreamStore;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.Closer;
 import io.tieredstore.support.Meters;
-import io.tieredstore.support.TieredConfigurationException;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One running instance of the store. */
@@ -57,19 +55,22 @@ public final class Engine implements AutoCloseable {
     private final Flows flows;
     private final Monitor monitor;
     private final Inspector inspector;
-    private final Map<String, Opened> opened = new ConcurrentHashMap<>();
+    private final OpenedStores opened = new OpenedStores();
+    private final Automation automation;
+    private final TieredOperations operations;
     private volatile @Nullable DurableRedis durableRedis;
 
-    private record Opened(Class<?> type, String annotation, Object store) {}
-
-    public Engine(EngineSettings settings, MonitoringSettings monitoring, Meters meters) {
+    public Engine(EngineSettings settings, MonitoringSettings monitoring, OperationSettings operating, Meters meters) {
         this.settings = settings;
         try {
             Databases databases = closer.add(new Databases(settings.databases()));
             if (settings.databusEnabled()) {
                 Databus.checkRequirements(databases);
             }
-            var catalog = new Catalog(databases, settings.idLayout());
+            Catalog catalog = operating.ddl() == DdlMode.AUTO
+                    ? new Catalog(databases, settings.idLayout(), DdlMode.AUTO)
+                    : MissingSql.validate(
+                            databases, settings.idLayout(), operating.declared().get(), operating.ddlFolder());
             this.infrastructure = new Infrastructure(
                     catalog,
                     new Transactions(databases, settings.applicationDataSource()),
@@ -89,6 +90,8 @@ public final class Engine implements AutoCloseable {
                             subscriptions,
                             settings.databusEnabled()),
                     monitoring.inspection());
+            this.automation = new Automation(catalog, opened, operating, settings.databusEnabled());
+            this.operations = new TieredOperations(catalog, infrastructure.caches(), opened, automation);
         } catch (RuntimeException e) {
             closer.close();
             throw e;
@@ -98,7 +101,8 @@ public final class Engine implements AutoCloseable {
     /** The store of an entity. The first call records it in the catalog and makes its tables. */
     public <T> EntityStore<T> store(ShardedEntity<T> entity, EntitySettings entitySettings) {
         EntityModel<T> model = entity.model();
-        return open(
+        automation.checkTypes(entity.family());
+        return opened.open(
                 entity.name(),
                 model.type(),
                 "@Sharded",
@@ -110,7 +114,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public <T> CounterStore<T> store(CounterEntity<T> entity) {
-        return open(
+        return opened.open(
                 entity.name(),
                 entity.model().type(),
                 "@Counters",
@@ -118,7 +122,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public <T> MembershipFilter<T> filter(MemberType<T> type) {
-        return open(
+        return opened.open(
                 type.name(),
                 type.type(),
                 "@Membership",
@@ -127,28 +131,13 @@ public final class Engine implements AutoCloseable {
 
     /** A stream. {@code kind} is null for the store that has it, and MySQL if it is new. */
     public <T> StreamStore<T> stream(StreamEntity<T> entity, List<String> databases, @Nullable StoreKind kind) {
-        return open(entity.name(), entity.model().type(), "@DeviceStream", () -> {
+        automation.checkTypes(entity.family());
+        return opened.open(entity.name(), entity.model().type(), "@DeviceStream", () -> {
             var stream = new StreamStore<>(
                     entity, databases, kind, infrastructure.catalog(), hbase, infrastructure.meters());
             closer.add(Chore.every(CREATE_AHEAD_EVERY, "stream-" + entity.name(), stream::maintain));
             return stream;
         });
-    }
-
-    /** Opens each name once, whatever kind of thing has it. */
-    @SuppressWarnings("unchecked") // The same class and annotation give the same kind of store.
-    private synchronized <S> S open(String name, Class<?> type, String annotation, Supplier<S> opener) {
-        Opened known = opened.get(name);
-        if (known == null) {
-            known = new Opened(type, annotation, opener.get());
-            opened.put(name, known);
-        }
-        if (known.type() != type || !known.annotation().equals(annotation)) {
-            throw new TieredConfigurationException(
-                    known.type().getName() + " and " + type.getName() + " are both named '" + name + "'.",
-                    "Give one of them another " + annotation + "(name = ...).");
-        }
-        return (S) known.store();
     }
 
     private <T> EntityCounters<T> counters(String name, EntityModel<T> model) {
@@ -187,12 +176,17 @@ public final class Engine implements AutoCloseable {
                 settings.databusEnabled(),
                 infrastructure.meters()));
         closer.add(Chore.every(Duration.ofSeconds(2), "index-building", new IndexBuilder(catalog)));
+        closer.add(automation).start();
         closer.add(inspector).start();
     }
 
     /** They deliver once they are started, which should be after the engine. */
     public Subscriptions subscriptions() {
         return subscriptions;
+    }
+
+    public TieredOperations operations() {
+        return operations;
     }
 
     public Monitor monitor() {
@@ -217,12 +211,7 @@ public final class Engine implements AutoCloseable {
 
     /** The names of the entities that have tables. */
     public Set<String> entityNames() {
-        var names = new HashSet<>(opened.keySet());
-        names.removeIf(name -> {
-            Object store = requireNonNull(opened.get(name)).store();
-            return !(store instanceof EntityStore || store instanceof StreamStore);
-        });
-        return names;
+        return opened.namesWithTables();
     }
 
     @Override

@@ -74,6 +74,7 @@ public final class CounterStore<T> implements Store<T> {
 
     @Override
     public Stream<T> scan() {
+        counters.admitScan();
         return counters.scan().map(record -> create(record.getKey(), record.getValue()));
     }
 
@@ -91,6 +92,7 @@ public final class CounterStore<T> implements Store<T> {
 
     @Override
     public long count() {
+        counters.admitScan();
         return counters.count();
     }
 

@@ -134,6 +134,11 @@ final class DatabaseWrite {
         changes.forEach(IndexChange::stored);
     }
 
+    /** Call if the statements that followed the commit have failed. Their table may just have moved. */
+    void mendIndexes() {
+        changes.forEach(IndexChange::mend);
+    }
+
     /** Call when the transaction has ended and its connection is free. */
     void end(boolean committed) {
         try {

@@ -8,6 +8,7 @@ import io.tieredstore.cache.ReadThrough;
 import io.tieredstore.cache.Region;
 import io.tieredstore.cache.Values;
 import io.tieredstore.catalog.FamilyRows;
+import io.tieredstore.catalog.Gate;
 import io.tieredstore.model.CachePolicy;
 import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.Keys;
@@ -46,6 +47,7 @@ final class EntityReader<T> implements Values<T> {
     private final Databases databases;
     private final ReadCounts counts;
     private final RecentWrites recentWrites;
+    private final Gate gate;
     private final @Nullable ReadThrough<T> cache;
 
     EntityReader(ShardedEntity<T> entity, FamilyRows rows, CachePolicy policy, Infrastructure infrastructure) {
@@ -55,6 +57,7 @@ final class EntityReader<T> implements Values<T> {
         this.transactions = infrastructure.transactions();
         this.databases = infrastructure.catalog().databases();
         this.recentWrites = new RecentWrites(databases);
+        this.gate = infrastructure.catalog().gate(entity.name());
         this.counts = new ReadCounts(infrastructure.meters(), entity.name());
         this.cache = policy.isOff()
                 ? null
@@ -77,14 +80,14 @@ final class EntityReader<T> implements Values<T> {
 
     Optional<T> find(Object key) {
         JoinedTransaction joined = transactions.forReading();
-        return cache != null && joined == null ? cache.get(key) : findUncached(key, joined);
+        return gate.admitRead() && cache != null && joined == null ? cache.get(key) : findUncached(key, joined);
     }
 
     private Optional<T> findUncached(Object key, @Nullable JoinedTransaction joined) {
         counts.fromDatabase(1);
         return Keys.isStorable(key)
-                ? Optional.ofNullable(rows.findOne(
-                                key, joined == null ? recentWrites.readerOf(List.of(key)) : joined::reader))
+                ? rows.tables()
+                        .following(() -> Optional.ofNullable(rows.findOne(key, via(joined, List.of(key)))))
                         .map(model::fromRow)
                 : Optional.empty();
     }
@@ -92,14 +95,13 @@ final class EntityReader<T> implements Values<T> {
     /** The objects with these distinct keys, in their order. */
     List<Optional<T>> findAll(List<Object> keys) {
         JoinedTransaction joined = transactions.forReading();
-        return cache != null && joined == null ? cache.getAll(keys) : findUncached(keys, joined);
+        return gate.admitRead() && cache != null && joined == null ? cache.getAll(keys) : findUncached(keys, joined);
     }
 
     private List<Optional<T>> findUncached(List<Object> keys, @Nullable JoinedTransaction joined) {
-        Map<Object, @Nullable Object[]> found = rows.find(
-                keys.stream().filter(Keys::isStorable).toList(),
-                joined == null ? recentWrites.readerOf(keys) : joined::reader,
-                "");
+        List<Object> storable = keys.stream().filter(Keys::isStorable).toList();
+        Map<Object, @Nullable Object[]> found =
+                rows.tables().following(() -> rows.find(storable, via(joined, keys), ""));
         counts.fromDatabase(keys.size());
         return keys.stream()
                 .map(key -> Optional.ofNullable(found.get(key)).map(model::fromRow))
@@ -107,11 +109,17 @@ final class EntityReader<T> implements Values<T> {
     }
 
     Stream<@Nullable Object[]> scanRows() {
-        return rows.scan(database -> via(transactions.forReading()).apply(database));
+        gate.admitRead();
+        return rows.scan(database -> via(transactions.forReading(), List.of()).apply(database));
     }
 
     long count() {
-        Function<Database, SqlRunner> via = via(transactions.forReading());
+        gate.admitRead();
+        return rows.tables().following(this::countAll);
+    }
+
+    private long countAll() {
+        Function<Database, SqlRunner> via = via(transactions.forReading(), List.of());
         var shares = new ArrayList<Map.Entry<SqlRunner, List<Table>>>();
         rows.tables().all().stream()
                 .collect(groupingBy(Table::database))
@@ -132,8 +140,9 @@ final class EntityReader<T> implements Values<T> {
         return total;
     }
 
-    private Function<Database, SqlRunner> via(@Nullable JoinedTransaction joined) {
-        return joined == null ? recentWrites.reader() : joined::reader;
+    /** No keys stand for any. */
+    private Function<Database, SqlRunner> via(@Nullable JoinedTransaction joined, List<Object> keys) {
+        return joined == null ? recentWrites.readerOf(keys) : rows.tables().readerIn(joined);
     }
 
     @Override
@@ -154,7 +163,8 @@ final class EntityReader<T> implements Values<T> {
     @Override
     public Map<Object, byte[]> load(List<Object> keys) {
         var encoded = new HashMap<Object, byte[]>();
-        rows.find(keys, Database::work, "")
+        rows.tables()
+                .following(() -> rows.find(keys, Database::work, ""))
                 .forEach((key, row) ->
                         encoded.put(key, codec.write(new ByteWriter(), row).toBytes()));
         return encoded;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.catalog.FamilyTables;
+import io.tieredstore.catalog.Gate;
 import io.tieredstore.index.Index;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.ShardedEntity;
@@ -27,6 +28,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Writes rows to their databases, each database all or nothing, and keeps their keys dirty meanwhile. */
@@ -37,6 +39,7 @@ final class RowWriter {
     private final List<Index> indexes;
     private final Transactions transactions;
     private final Databases databases;
+    private final Gate gate;
     private final Function<List<Object>, Runnable> beginWrite;
     private final Map<Database, GroupCommit<RowWrite>> groups = new HashMap<>();
 
@@ -52,6 +55,7 @@ final class RowWriter {
         this.indexes = indexes;
         this.transactions = infrastructure.transactions();
         this.databases = infrastructure.catalog().databases();
+        this.gate = infrastructure.catalog().gate(entity.name());
         this.beginWrite = beginWrite;
         // A claim may have to wait for a rival, and a group must not.
         if (indexes.stream().noneMatch(index -> index.model().unique())) {
@@ -59,16 +63,32 @@ final class RowWriter {
                 groups.put(
                         database,
                         new GroupCommit<>(
-                                database,
-                                databases.executor(),
-                                (pool, group) -> writeAlone(
-                                        database, requireNonNull(route(group).get(database)), pool)));
+                                database, databases.executor(), (pool, group) -> writeGroup(database, pool, group)));
             }
         }
     }
 
+    private void writeGroup(Database database, Pool pool, List<RowWrite> group) {
+        Map<Database, Map<Table, List<RowWrite>>> routed = route(group);
+        if (routed.size() > 1) {
+            throw new DataIntegrityViolationException("A table has moved, so the group's members write alone");
+        }
+        routed.forEach((now, share) -> writeAlone(now, share, now.equals(database) ? pool : now.work()));
+    }
+
     /** Marks each write that took effect as done, also when it throws. */
     void write(List<RowWrite> writes) {
+        gate.admitWrite();
+        rows.tables().following(() -> {
+            attempt(
+                    writes.size() == 1
+                            ? writes
+                            : writes.stream().filter(write -> !write.done).toList());
+            return true;
+        });
+    }
+
+    private void attempt(List<RowWrite> writes) {
         JoinedTransaction joined = transactions.forWriting();
         RowWrite only = writes.size() == 1 ? writes.get(0) : null;
         prepareIndexes(writes);
@@ -105,6 +125,7 @@ final class RowWriter {
 
     private void writeJoined(JoinedTransaction joined, Database database, Map<Table, List<RowWrite>> share) {
         var write = new DatabaseWrite(entity, rows, indexes, database, share);
+        boolean first = !joined.hasWritten();
         Transaction transaction = joined.writer(database);
         var committed = new AtomicBoolean();
         joined.afterEnd(beginWrite.apply(keys(share)));
@@ -120,10 +141,18 @@ final class RowWriter {
             if (guarded) {
                 undo(transaction, e);
             }
+            if (first && SqlErrors.is(e, SqlErrors.NO_SUCH_TABLE)) {
+                joined.forgetWrite();
+            }
             throw e;
         }
         write.following().forEach(joined::follow);
-        joined.afterCommit(() -> committed.set(true));
+        joined.afterCommit(() -> {
+            committed.set(true);
+            if (!joined.followingStored()) {
+                write.mendIndexes();
+            }
+        });
         markDone(share);
     }
 
@@ -172,6 +201,8 @@ final class RowWriter {
         try {
             if (FollowingWrites.run(write.following())) {
                 write.indexesStored();
+            } else {
+                write.mendIndexes();
             }
             return true;
         } finally {

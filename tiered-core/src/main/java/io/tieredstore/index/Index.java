@@ -10,16 +10,19 @@ import io.tieredstore.cache.ReadThrough;
 import io.tieredstore.cache.Region;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Derivation;
+import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.catalog.FamilyTables;
 import io.tieredstore.model.CachePolicy;
 import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.Keys;
+import io.tieredstore.model.TableFamily;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.RecentWrites;
 import io.tieredstore.sql.SqlRunner;
 import io.tieredstore.sql.Transactions;
 import io.tieredstore.support.Meters;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -63,12 +66,15 @@ public final class Index {
         this.catalog = catalog;
         this.directoryName = IndexModel.directoryName(model.name());
         var derivation = new Derivation(content.name(), model.unique());
-        boolean known = catalog.refresh().families().containsKey(model.name());
-        List<String> databases = placement.isEmpty() && !known ? content.databases() : placement;
+        Map<String, FamilyRecord> known = catalog.refresh().families();
+        List<String> databases = placement.isEmpty() && !known.containsKey(model.name())
+                ? content.stored().spread()
+                : placement;
         // The directory first, so that whoever finds the index in the catalog finds both.
         IndexModel.directoryOf(model.family())
-                .ifPresent(directory -> catalog.register(directory, databases, CachePolicy.OFF));
-        FamilyTables own = catalog.register(model.family(), databases, policy, derivation);
+                .ifPresent(
+                        directory -> catalog.register(asStored(directory, content, known), databases, CachePolicy.OFF));
+        FamilyTables own = catalog.register(asStored(model.family(), content, known), databases, policy, derivation);
 
         this.reconciler = new Reconciler(catalog, model.family(), derivation);
         this.tables = reconciler.index();
@@ -83,7 +89,18 @@ public final class Index {
                 : caches.open(
                         new Region(model.name(), List.of(own, content), policy, new ReadCounts(meters, model.name())),
                         new Heads(tables, model.unique(), recentWrites));
-        this.reader = new IndexReader(tables, model.unique(), status, transactions, recentWrites, heads);
+        this.reader = new IndexReader(
+                tables, model.unique(), status, transactions, recentWrites, heads, catalog.gate(content.name()));
+    }
+
+    // An index takes its entity's shard count, which a release may declare as it was or as it is.
+    private static TableFamily asStored(TableFamily declared, FamilyTables content, Map<String, FamilyRecord> known) {
+        FamilyRecord stored = known.get(declared.name());
+        return stored != null
+                        && content.stored().wasResharded()
+                        && content.stored().allowsShards(declared.shards())
+                ? declared.withShards(stored.family().shards())
+                : declared;
     }
 
     public IndexModel model() {

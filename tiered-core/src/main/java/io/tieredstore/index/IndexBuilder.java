@@ -10,8 +10,6 @@ import io.tieredstore.sql.Table;
 import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -124,12 +122,8 @@ public final class IndexBuilder implements Runnable {
         for (Iterator<List<@Nullable Object[]>> pages =
                         rows.pages(table, table.database()::work).iterator();
                 pages.hasNext(); ) {
-            var suspects = new HashMap<Object, Set<Object>>();
-            pages.next().stream()
-                    .map(IndexRow::of)
-                    .filter(Objects::nonNull)
-                    .forEach(row -> suspects.computeIfAbsent(row.id(), id -> new HashSet<>())
-                            .add(row.owner()));
+            Map<Object, Set<Object>> suspects =
+                    IndexRow.ownersById(pages.next().stream().map(IndexRow::of).filter(Objects::nonNull));
             for (Map<Object, Set<Object>> left = suspects; !left.isEmpty(); ) {
                 renew.run();
                 Reconciler.Outcome outcome = reconciler.reconcile(left);

@@ -4,8 +4,6 @@ import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.SqlRunner;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,17 +88,24 @@ public final class IndexChange {
 
     /** Once the content's transaction has ended: removes the claims that it gave up, or made in vain. */
     public void dropUnusedClaims(boolean committed) {
-        if (!index.model().unique()) {
-            return;
+        if (index.model().unique()) {
+            reconcile(Stream.concat(remove.stream(), committed ? Stream.empty() : put.stream()));
         }
-        var suspects = new HashMap<Object, Set<Object>>();
-        Stream.concat(remove.stream(), committed ? Stream.empty() : put.stream())
-                .forEach(row -> suspects.computeIfAbsent(row.id(), id -> new HashSet<>())
-                        .add(row.owner()));
+    }
+
+    /** Once the content has committed: writes the index rows from what it holds. */
+    public void mend() {
+        if (!index.model().unique()) {
+            reconcile(Stream.concat(remove.stream(), put.stream()));
+        }
+    }
+
+    private void reconcile(Stream<IndexRow> rows) {
+        Map<Object, Set<Object>> suspects = IndexRow.ownersById(rows);
         try {
-            index.reconciler().reconcile(suspects);
+            index.tables().tables().following(() -> index.reconciler().reconcile(suspects));
         } catch (DataAccessException e) {
-            LOG.debug("Unused claims are left to the Databus", e);
+            LOG.debug("Index rows are left to the Databus", e);
         }
     }
 }

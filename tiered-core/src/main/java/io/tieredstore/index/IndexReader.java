@@ -1,6 +1,7 @@
 package io.tieredstore.index;
 
 import io.tieredstore.cache.ReadThrough;
+import io.tieredstore.catalog.Gate;
 import io.tieredstore.model.Keys;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.JoinedTransaction;
@@ -26,6 +27,7 @@ public final class IndexReader {
     private final Transactions transactions;
     private final RecentWrites recentWrites;
     private final @Nullable ReadThrough<Head> heads;
+    private final Gate gate;
 
     IndexReader(
             IndexTables index,
@@ -33,7 +35,9 @@ public final class IndexReader {
             IndexStatus status,
             Transactions transactions,
             RecentWrites recentWrites,
-            @Nullable ReadThrough<Head> heads) {
+            @Nullable ReadThrough<Head> heads,
+            Gate gate) {
+        this.gate = gate;
         this.index = index;
         this.scan = new IndexScan(index);
         this.unique = unique;
@@ -45,6 +49,10 @@ public final class IndexReader {
 
     /** The query's first rows. */
     public List<IndexRow> first(IndexQuery query, int limit) {
+        return index.tables().following(() -> readFirst(query, limit));
+    }
+
+    private List<IndexRow> readFirst(IndexQuery query, int limit) {
         var top = new TopRows(limit, query.descending());
         Lookup lookup = new Lookup(query);
         var cutShort = new LinkedHashMap<Object, Head>();
@@ -87,6 +95,10 @@ public final class IndexReader {
     }
 
     public long count(IndexQuery query) {
+        return index.tables().following(() -> readCount(query));
+    }
+
+    private long readCount(IndexQuery query) {
         Lookup lookup = new Lookup(query);
         var cached = new LongAdder();
         var spans = new ArrayList<IndexScan.Span>();
@@ -103,6 +115,7 @@ public final class IndexReader {
     /** Where one query reads. */
     private final class Lookup {
         private final List<Object> owners;
+        private final boolean cached = gate.admitRead();
         private final @Nullable JoinedTransaction joined = transactions.forReading();
 
         Lookup(IndexQuery query) {
@@ -112,7 +125,7 @@ public final class IndexReader {
 
         /** Without the cache, a head has no rows: only the directory. */
         void forEachHead(BiConsumer<Object, Head> action) {
-            if (heads != null && joined == null) {
+            if (cached && heads != null && joined == null) {
                 List<Optional<Head>> found = heads.getAll(owners);
                 for (int i = 0; i < owners.size(); i++) {
                     action.accept(owners.get(i), found.get(i).orElse(Head.EMPTY));
@@ -125,7 +138,13 @@ public final class IndexReader {
 
         // A transaction commits its claims and directory entries apart, so its snapshot would not have them.
         Function<Database, SqlRunner> via() {
-            return joined == null ? recentWrites.readerOf(owners) : unique ? Database::work : joined::readerOfFollowing;
+            JoinedTransaction in = joined;
+            return in == null
+                    ? recentWrites.readerOf(owners)
+                    : unique
+                            ? Database::work
+                            : database -> in.readerOfFollowing(
+                                    database, index.tables().switchedAt());
         }
     }
 }

@@ -1,11 +1,16 @@
 package io.tieredstore.index;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.Keys;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The owner, the id and the index fields of one content row, as stored values. */
@@ -45,5 +50,10 @@ public final class IndexRow {
     @Override
     public int hashCode() {
         return Arrays.hashCode(values);
+    }
+
+    /** For each id, the owners under which these rows have it. */
+    public static Map<Object, Set<Object>> ownersById(Stream<IndexRow> rows) {
+        return rows.collect(groupingBy(IndexRow::id, Collectors.mapping(IndexRow::owner, Collectors.toSet())));
     }
 }

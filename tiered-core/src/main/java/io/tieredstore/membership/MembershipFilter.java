@@ -1,6 +1,7 @@
 package io.tieredstore.membership;
 
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.Gate;
 import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.redis.Script;
 import io.tieredstore.redis.ScriptFailure;
@@ -26,6 +27,7 @@ public final class MembershipFilter<T> {
     private final DurableRedis redis;
     private final FilterLayout layout;
     private final FilterFormat format;
+    private final Gate gate;
     private final Lane adds;
     private final Lane tests;
 
@@ -34,11 +36,13 @@ public final class MembershipFilter<T> {
         this.redis = redis;
         this.layout = type.register(catalog);
         this.format = new FilterFormat(layout);
+        this.gate = catalog.gate(type.name());
         this.adds = new Lane(true, meters);
         this.tests = new Lane(false, meters);
     }
 
     public void addAll(List<? extends T> values) {
+        gate.admitWrite();
         if (!adds.perform(values).stream().allMatch(probe -> probe.present)) {
             throw new DataAccessResourceFailureException(
                     "The filter '" + type.name() + "' has grown as far as it can, and"
@@ -48,6 +52,7 @@ public final class MembershipFilter<T> {
 
     /** An answer for each value, in their order. */
     public List<Boolean> mightContain(List<? extends T> values) {
+        gate.admitRead();
         return tests.perform(values).stream().map(probe -> probe.present).toList();
     }
 

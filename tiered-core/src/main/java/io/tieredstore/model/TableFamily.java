@@ -1,8 +1,10 @@
 package io.tieredstore.model;
 
 import io.tieredstore.annotation.ShardPeriod;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The physical tables that share one shape and one routing.
@@ -28,5 +30,26 @@ public record TableFamily(
 
     public TableFamily withColumns(List<ColumnDefinition> others) {
         return new TableFamily(name, shards, period, primaryKey, others);
+    }
+
+    public TableFamily withShards(int count) {
+        return new TableFamily(name, count, period, primaryKey, columns);
+    }
+
+    /** With this column in place of its namesake, or else at the end. */
+    public TableFamily withColumn(ColumnDefinition column) {
+        var others = new ArrayList<>(columns);
+        column(column.name())
+                .ifPresentOrElse(old -> others.set(columns.indexOf(old), column), () -> others.add(column));
+        return withColumns(others);
+    }
+
+    /** With the other's columns that this lacks. */
+    public TableFamily withColumnsOf(TableFamily other) {
+        return withColumns(Stream.concat(
+                        columns.stream(),
+                        other.columns.stream()
+                                .filter(column -> column(column.name()).isEmpty()))
+                .toList());
     }
 }

@@ -67,21 +67,37 @@ public final class FamilySql {
 
     /** The next rows in key order. */
     public Sql page(Table table, @Nullable List<Object> after, int limit) {
-        Sql sql = selectFrom(table);
+        return page(table, after, null, limit);
+    }
+
+    public Sql page(Table table, @Nullable List<Object> after, @Nullable List<Object> upTo, int limit) {
+        return whereKeyBetween(selectFrom(table), after, upTo)
+                .append(" ORDER BY " + String.join(",", key) + " LIMIT " + limit);
+    }
+
+    /** Keeps the keys after one, up to and with another. Null is no bound. */
+    public Sql whereKeyBetween(Sql sql, @Nullable List<Object> after, @Nullable List<Object> upTo) {
         if (after != null) {
-            // Spelt out, because MySQL makes no range of (a, b) > (x, y).
-            for (int i = 0; i < key.size(); i++) {
-                sql.append(i == 0 ? " WHERE " : " OR ");
-                for (int equal = 0; equal < i; equal++) {
-                    sql.append(key.get(equal))
-                            .append("=")
-                            .value(after.get(equal))
-                            .append(" AND ");
-                }
-                sql.append(key.get(i)).append(">").value(after.get(i));
-            }
+            compareKey(sql.append(" WHERE "), ">", ">", after);
         }
-        return sql.append(" ORDER BY " + String.join(",", key) + " LIMIT " + limit);
+        if (upTo != null) {
+            compareKey(sql.append(after == null ? " WHERE " : " AND "), "<", "<=", upTo);
+        }
+        return sql;
+    }
+
+    // Spelt out, because MySQL makes no range of (a, b) > (x, y).
+    private void compareKey(Sql sql, String operator, String lastOperator, List<Object> bound) {
+        for (int i = 0; i < key.size(); i++) {
+            sql.append(i == 0 ? "(" : " OR ");
+            for (int equal = 0; equal < i; equal++) {
+                sql.append(key.get(equal)).append("=").value(bound.get(equal)).append(" AND ");
+            }
+            sql.append(key.get(i))
+                    .append(i == key.size() - 1 ? lastOperator : operator)
+                    .value(bound.get(i));
+        }
+        sql.append(")");
     }
 
     public List<Sql> insert(Table table, List<@Nullable Object[]> rows) {

@@ -18,6 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.Ordered;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.dao.TransientDataAccessResourceException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -38,6 +39,8 @@ public final class JoinedTransaction implements TransactionSynchronization {
     private final List<Runnable> undos = new ArrayList<>();
     private final Map<Object, Object> attachments = new HashMap<>();
     private final FollowingWrites following = new FollowingWrites();
+    private final long beganAt = System.nanoTime();
+    private boolean followingStored;
     private @Nullable Database written;
     private @Nullable OwnTransaction own;
     private boolean ended;
@@ -49,17 +52,48 @@ public final class JoinedTransaction implements TransactionSynchronization {
         this.transactions = transactions;
     }
 
-    /** Where this transaction sees its own writes to the database. */
-    public SqlRunner reader(Database database) {
+    /**
+     * Where this transaction sees its own writes to the database.
+     *
+     * @param switchedAt when the tables to be read last took over from others. A snapshot from before that shows them half
+     *     copied.
+     */
+    public SqlRunner reader(Database database, long switchedAt) {
         if (own != null && database.equals(written)) {
             return own;
         }
-        return Objects.requireNonNullElse(transactions.applicationSession(database), database.work());
+        Session shared = transactions.applicationSession(database);
+        if (shared != null && beganAt - switchedAt > 0) {
+            return shared;
+        }
+        if (shared != null && database.equals(written)) {
+            throw new TransientDataAccessResourceException(
+                    "A table has moved since this transaction began. Run the transaction again.");
+        }
+        return database.work();
     }
 
     /** As {@link #reader}, and also sees the statements that are to follow the commit. */
-    public SqlRunner readerOfFollowing(Database database) {
-        return Objects.requireNonNullElseGet(following.reader(database), () -> reader(database));
+    public SqlRunner readerOfFollowing(Database database, long switchedAt) {
+        return Objects.requireNonNullElseGet(following.reader(database), () -> reader(database, switchedAt));
+    }
+
+    /** After the commit: whether the statements that were to follow it are stored. */
+    public boolean followingStored() {
+        return followingStored;
+    }
+
+    public boolean hasWritten() {
+        return written != null;
+    }
+
+    /** Call if the only write so far has failed, so that the next may be to another database. */
+    public void forgetWrite() {
+        if (own != null) {
+            own.close();
+        }
+        own = null;
+        written = null;
     }
 
     /** Runs statements on another database once this transaction has committed. Their failure does not fail it. */
@@ -210,7 +244,7 @@ public final class JoinedTransaction implements TransactionSynchronization {
                 }
             }
             if (commit) {
-                following.commit();
+                followingStored = following.commit();
                 runAfterCommit();
             }
         } finally {

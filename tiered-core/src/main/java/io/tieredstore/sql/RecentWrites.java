@@ -2,7 +2,6 @@ package io.tieredstore.sql;
 
 import io.tieredstore.model.Keys;
 import java.util.Collection;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Function;
@@ -35,7 +34,7 @@ public final class RecentWrites {
         }
     }
 
-    /** Where these keys may be read if no cache will keep the answer. */
+    /** Where these keys, or any if none are given, may be read if no cache will keep the answer. */
     public Function<Database, SqlRunner> readerOf(Collection<Object> keys) {
         if (byKey == null) {
             return Database::work;
@@ -45,11 +44,6 @@ public final class RecentWrites {
                 .reduce(RecentWrites::later)
                 .orElseGet(any::get);
         return database -> database.replicas().reader(changedAt);
-    }
-
-    /** As {@link #readerOf}, for a read of any keys. */
-    public Function<Database, SqlRunner> reader() {
-        return readerOf(List.of());
     }
 
     private static int slot(Object key) {

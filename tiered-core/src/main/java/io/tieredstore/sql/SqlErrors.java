@@ -59,7 +59,7 @@ public final class SqlErrors {
             case NO_SUCH_TABLE ->
                 new InvalidDataAccessResourceUsageException(
                         where + ": " + e.getMessage()
-                                + ". Restore it or, if its period was dropped on purpose, delete that from tiered_period and restart.",
+                                + ". Restore it from a backup or, if its period is meant to go, start a DropPeriod job for that.",
                         e);
             case CHECK_VIOLATED -> new DataIntegrityViolationException(where + ": " + e.getMessage(), e);
             case TABLE_NEWER_THAN_SNAPSHOT ->

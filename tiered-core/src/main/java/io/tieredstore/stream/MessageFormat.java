@@ -5,8 +5,7 @@ import io.tieredstore.model.Keys;
 import io.tieredstore.model.Storage;
 import io.tieredstore.support.ByteReader;
 import io.tieredstore.support.ByteWriter;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import io.tieredstore.support.Hashes;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -90,10 +89,6 @@ final class MessageFormat {
 
     /** Tells a resend from another message of the same instant. A weak hash would lose one of two that collide. */
     static UUID digest(byte[] payload) {
-        try {
-            return Keys.uuid(MessageDigest.getInstance("SHA-256").digest(payload));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
+        return Keys.uuid(Hashes.sha256().digest(payload));
     }
 }

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -57,6 +58,10 @@ final class MySqlMessages implements MessageStore {
 
     /** All or nothing on each database. */
     void write(List<Message> messages, Function<Database, Pool> via) {
+        rows.tables().following(() -> attempt(messages, via));
+    }
+
+    private List<?> attempt(List<Message> messages, Function<Database, Pool> via) {
         var byDatabase = new HashMap<Database, Map<Table, List<@Nullable Object[]>>>();
         messages.stream().sorted(LOCK_ORDER).forEach(message -> {
             Table table = tableFor(message);
@@ -65,7 +70,7 @@ final class MySqlMessages implements MessageStore {
                     .computeIfAbsent(table, t -> new ArrayList<>())
                     .add(message.row());
         });
-        databases.inParallel(byDatabase.entrySet(), share -> {
+        return databases.inParallel(byDatabase.entrySet(), share -> {
             var statements = new ArrayList<Sql>();
             share.getValue()
                     .forEach((table, inTable) -> statements.addAll(rows.sql().insertMissing(table, inTable)));
@@ -75,33 +80,40 @@ final class MySqlMessages implements MessageStore {
 
     @Override
     public Stream<@Nullable Object[]> read(Selection selection) {
-        var months = new ArrayList<>(rows.tables().between(selection.device(), selection.from(), selection.to()));
+        var months = new ArrayList<>(rows.tables().between(selection.from(), selection.to()));
         if (selection.newestFirst()) {
             Collections.reverse(months);
         }
-        Stream<Table> inUse =
-                Lazily.flatMap(Chunks.of(months, MONTHS_PER_PROBE).stream(), some -> withMessages(some, selection));
+        Stream<Integer> inUse = Lazily.flatMap(
+                Chunks.of(months, MONTHS_PER_PROBE).stream(),
+                some -> rows.tables().following(() -> withMessages(some, selection)));
         Stream<List<@Nullable Object[]>> pages = Lazily.flatMap(
                 inUse,
-                table -> Lazily.<@Nullable Object[]>pages(
-                        selection.limit(), Sql::sizeOf, (last, limit) -> page(table, selection, last, limit)));
+                month -> Lazily.<@Nullable Object[]>pages(
+                        selection.limit(),
+                        Sql::sizeOf,
+                        (last, limit) -> rows.tables()
+                                .following(() -> tableOf(month, selection)
+                                        .map(table -> page(table, selection, last, limit))
+                                        .orElse(List.of()))));
         return Lazily.<List<@Nullable Object[]>, @Nullable Object[]>flatMap(pages, List::stream)
                 .limit(selection.limit());
     }
 
     /** Asks many months at once. A directory of each device's months would be one more row to write and to trust. */
-    private Stream<Table> withMessages(List<Table> months, Selection selection) {
+    private Stream<Integer> withMessages(List<Integer> months, Selection selection) {
         if (months.size() == 1) {
             return months.stream();
         }
         var probes = new HashMap<Database, Sql>();
         for (int i = 0; i < months.size(); i++) {
-            Table table = months.get(i);
-            probes.computeIfAbsent(table.database(), d -> new Sql())
-                    .separate(" UNION ALL ")
-                    .append("(SELECT " + i + " FROM " + table.quoted())
-                    .append(inRange(selection))
-                    .append(" LIMIT 1)");
+            String probe = "(SELECT " + i + " FROM ";
+            tableOf(months.get(i), selection)
+                    .ifPresent(table -> probes.computeIfAbsent(table.database(), d -> new Sql())
+                            .separate(" UNION ALL ")
+                            .append(probe + table.quoted())
+                            .append(inRange(selection))
+                            .append(" LIMIT 1)"));
         }
         return databases
                 .inParallel(
@@ -110,6 +122,10 @@ final class MySqlMessages implements MessageStore {
                 .flatMap(List::stream)
                 .sorted()
                 .map(months::get);
+    }
+
+    private Optional<Table> tableOf(int month, Selection selection) {
+        return rows.tables().placement(month).map(placement -> placement.tableOf(selection.device()));
     }
 
     private Sql inRange(Selection selection) {

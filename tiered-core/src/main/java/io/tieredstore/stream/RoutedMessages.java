@@ -95,7 +95,10 @@ final class RoutedMessages implements MessageStore {
     }
 
     private GroupCommit<Message> groupCommit(Database database) {
-        return new GroupCommit<>(database, catalog.databases().executor(), (pool, group) -> write(group, same -> pool));
+        return new GroupCommit<>(
+                database,
+                catalog.databases().executor(),
+                (pool, group) -> write(group, now -> now.equals(database) ? pool : now.work()));
     }
 
     @Override

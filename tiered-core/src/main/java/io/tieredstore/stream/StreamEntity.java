@@ -128,7 +128,7 @@ public final class StreamEntity<T> {
         return retention;
     }
 
-    TableFamily family() {
+    public TableFamily family() {
         return family;
     }
 }

@@ -2,7 +2,9 @@ package io.tieredstore.stream;
 
 import io.tieredstore.annotation.CacheTier;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.DroppedTables;
 import io.tieredstore.catalog.FamilyTables;
+import io.tieredstore.catalog.Gate;
 import io.tieredstore.hbase.HBaseConnection;
 import io.tieredstore.model.Attribute;
 import io.tieredstore.model.CachePolicy;
@@ -30,6 +32,8 @@ public final class StreamStore<T> {
     private final MessageMapper<T> mapper;
     private final RoutedMessages store;
     private final Executor executor;
+    private final Gate gate;
+    private final DroppedTables dropped;
     private final LongAdder appended = new LongAdder();
 
     /**
@@ -56,6 +60,8 @@ public final class StreamStore<T> {
         this.mapper = new MessageMapper<>(entity, format);
         this.store = new RoutedMessages(catalog, entity.name(), record, format, hbase);
         this.executor = catalog.databases().executor();
+        this.gate = catalog.gate(entity.name());
+        this.dropped = new DroppedTables(catalog);
         store.open(kind);
         meters.counter(
                 "tiered.stream.appended",
@@ -66,11 +72,13 @@ public final class StreamStore<T> {
     }
 
     public void append(T given) {
+        gate.admitWrite();
         store.append(mapper.toMessage(given, 0));
         appended.increment();
     }
 
     public long appendAll(Iterator<? extends T> messages) {
+        gate.admitWrite();
         long stored = Pipeline.<T>write(messages, mapper::toMessage, store, executor);
         appended.add(stored);
         return stored;
@@ -92,9 +100,14 @@ public final class StreamStore<T> {
     }
 
     private Stream<T> read(Optional<Selection> selection) {
+        gate.admitRead();
         return selection.isEmpty()
                 ? Stream.empty()
                 : store.read(selection.get()).map(mapper::toEntity);
+    }
+
+    public boolean isInMySql() {
+        return store.place().equals(StreamRecord.IN_MYSQL);
     }
 
     public long moveToHBase() {
@@ -114,8 +127,9 @@ public final class StreamStore<T> {
         Duration retention = record.retention();
         if (retention != null) {
             // A day's grace for readers that are under way, and for clocks that differ.
-            tables.dropBefore(LocalDateTime.ofInstant(now.minus(retention), ZoneOffset.UTC)
-                    .minusDays(1));
+            tables.before(LocalDateTime.ofInstant(now.minus(retention), ZoneOffset.UTC)
+                            .minusDays(1))
+                    .forEach(month -> dropped.drop(tables.name(), month.period(), "past its retention"));
         }
     }
 }

@@ -2,6 +2,9 @@ package io.tieredstore.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+
 /** The fixed hashes behind routing and fingerprints. Stored data depends on them, so they never change. */
 public final class Hashes {
 
@@ -32,5 +35,13 @@ public final class Hashes {
 
     public static long of(String text) {
         return of(text.getBytes(UTF_8));
+    }
+
+    public static MessageDigest sha256() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JVM has SHA-256", e);
+        }
     }
 }

@@ -1,0 +1,151 @@
+package io.tieredstore.catalog;
+
+import io.tieredstore.routing.TableName;
+import io.tieredstore.sql.Database;
+import io.tieredstore.sql.Sql;
+import io.tieredstore.sql.SqlErrors;
+import io.tieredstore.sql.Table;
+import io.tieredstore.support.Waits;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.springframework.dao.DataAccessException;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Carries out {@link Switch}es, and lets calls follow them.
+ *
+ * <p>A table leaves service by losing its name, so an instance that has missed the switch can neither read nor write it.
+ * That instance gets "no such table", waits for the switch or finishes it if its author has died, and tries again.
+ */
+public final class Switches {
+
+    private static final Pattern MISSING = Pattern.compile("\\.(\\w+)'");
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private final Catalog catalog;
+    private final ReentrantLock settling = new ReentrantLock();
+
+    Switches(Catalog catalog) {
+        this.catalog = catalog;
+    }
+
+    /** Runs a call that changes nothing if it fails, and again for each table that turns out to have left. */
+    public <R> R follow(Supplier<R> call) {
+        String missed = null;
+        while (true) {
+            try {
+                return call.get();
+            } catch (DataAccessException e) {
+                if (Objects.equals(e.getMessage(), missed) || !catchUp(e)) {
+                    throw e;
+                }
+                missed = e.getMessage();
+            }
+        }
+    }
+
+    /** Whether the failure is that a family's table is missing. If so, this instance now knows where its tables are. */
+    public boolean catchUp(DataAccessException failure) {
+        Matcher named =
+                MISSING.matcher(String.valueOf(failure.getMostSpecificCause().getMessage()));
+        if (!SqlErrors.is(failure, SqlErrors.NO_SUCH_TABLE) || !named.find()) {
+            return false;
+        }
+        Optional<String> family = TableName.parse(named.group(1))
+                .map(TableName::family)
+                .filter(catalog.view().families()::containsKey);
+        family.ifPresent(name -> {
+            // One at a time, so that a crowd of callers does not become a crowd of connections.
+            Waits.lock(settling, PATIENCE, "waiting for a table's move");
+            try {
+                if (pending(name).isPresent()) {
+                    catalog.withSchemaLock(name, () -> {});
+                }
+                catalog.refresh();
+            } finally {
+                settling.unlock();
+            }
+        });
+        return family.isPresent();
+    }
+
+    /** Call with the family's schema lock. */
+    public void carryOut(Switch change) {
+        announce(change);
+        settle(change.family());
+    }
+
+    /** Call with the family's schema lock, and with the lock on the decider's table. */
+    public void announce(Switch change) {
+        catalog.pool()
+                .execute(Sql.of(
+                        "INSERT INTO tiered_setting VALUES (?, ?)",
+                        settingOf(change.family()),
+                        JsonMapper.shared().writeValueAsString(change)));
+    }
+
+    /** Finishes the family's switch, or forgets it if it can no longer take place. Call with the schema lock. */
+    public void settle(String family) {
+        pending(family).ifPresent(json -> {
+            Switch change = JsonMapper.shared().readValue(json, Switch.class);
+            Sql end = Sql.of("DELETE FROM tiered_setting WHERE name = ? AND value = ?", settingOf(family), json);
+            if (change.decider() != null && !wasDecided(change.decider())) {
+                catalog.pool().execute(end);
+                return;
+            }
+            TableDdl.rename(catalog.databases(), change.renames());
+            catalog.changeIf(end, statementsFor(change));
+        });
+    }
+
+    private boolean wasDecided(Rename decider) {
+        Database database = catalog.databases().get(decider.database(), "A move");
+        try {
+            // Waits for the author's lock. Without that, it can rename the table no more.
+            database.work().query(Sql.of("SELECT 1 FROM " + Sql.quote(decider.from()) + " LIMIT 0"), row -> true);
+        } catch (DataAccessException e) {
+            if (!SqlErrors.is(e, SqlErrors.NO_SUCH_TABLE)) {
+                throw e;
+            }
+        }
+        return TableFacts.exists(new Table(database, decider.to()));
+    }
+
+    private static List<Sql> statementsFor(Switch change) {
+        var statements = new ArrayList<Sql>();
+        statements.add(
+                Sql.of("DELETE FROM tiered_period WHERE family = ? AND period = ?", change.family(), change.period()));
+        if (!change.placement().isEmpty()) {
+            statements.add(Sql.of(
+                    "INSERT INTO tiered_period VALUES (?, ?, ?, ?, TRUE, UTC_TIMESTAMP(6))",
+                    change.family(),
+                    change.period(),
+                    change.slots(),
+                    String.join(",", change.placement())));
+        }
+        statements.add(Sql.of("UPDATE tiered_family SET switches = switches + 1 WHERE name = ?", change.family()));
+        if (!change.sameRows()) {
+            statements.add(Catalog.newEpochs(List.of(change.family())));
+        }
+        if (change.retires() != null) {
+            statements.add(DroppedTables.record(change.retires()));
+        }
+        statements.add(DroppedTables.forget(change.revives()));
+        return statements;
+    }
+
+    private Optional<String> pending(String family) {
+        return catalog.setting(settingOf(family));
+    }
+
+    private static String settingOf(String family) {
+        return "switch:" + family;
+    }
+}

@@ -1,0 +1,157 @@
+package io.tieredstore.ops;
+
+import io.tieredstore.annotation.ShardPeriod;
+import io.tieredstore.cache.Caches;
+import io.tieredstore.cache.LocalCacheSize;
+import io.tieredstore.catalog.AuditTrail;
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.EntityMode;
+import io.tieredstore.ops.job.Jobs;
+import io.tieredstore.ops.job.Stores;
+import io.tieredstore.ops.job.Targets;
+import io.tieredstore.ops.schema.MissingSql;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Operates the whole store, from any instance. A request that cannot be met throws
+ * {@link InvalidDataAccessApiUsageException} before anything changes.
+ */
+public final class TieredOperations {
+
+    private static final int MAX_AUDIT_ENTRIES = 1000;
+
+    private final Catalog catalog;
+    private final Caches caches;
+    private final Stores stores;
+    private final Jobs jobs;
+    private final String actor;
+
+    public TieredOperations(Catalog catalog, Caches caches, Stores stores, Automation automation) {
+        this.catalog = catalog;
+        this.caches = caches;
+        this.stores = stores;
+        this.jobs = automation.jobs();
+        this.actor = "application";
+    }
+
+    private TieredOperations(TieredOperations same, String actor) {
+        this.catalog = same.catalog;
+        this.caches = same.caches;
+        this.stores = same.stores;
+        this.jobs = same.jobs;
+        this.actor = actor;
+    }
+
+    /** The same operations, with this name in the audit trail. */
+    public TieredOperations as(String actor) {
+        return new TieredOperations(this, actor);
+    }
+
+    /** A dry run. */
+    public Plan plan(Task task) {
+        return jobs.plan(task);
+    }
+
+    /** Queues a job at 10,000 rows a second. One that could lose data waits for {@link #approve}. */
+    public Job start(Task task) {
+        return start(task, Jobs.DEFAULT_ROWS_PER_SECOND);
+    }
+
+    public Job start(Task task, int rowsPerSecond) {
+        return jobs.start(task, rowsPerSecond, actor);
+    }
+
+    public Job job(long id) {
+        return jobs.get(id);
+    }
+
+    /** All open jobs and the last 50 that have ended, newest first. */
+    public List<Job> jobs() {
+        return jobs.latest();
+    }
+
+    public Job approve(long id) {
+        return jobs.approve(id, actor);
+    }
+
+    /** Rejects a proposal, or stops a job. Tables that it has finished stay as they are. */
+    public Job cancel(long id) {
+        return jobs.cancel(id, actor);
+    }
+
+    public Job throttle(long id, int rowsPerSecond) {
+        return jobs.throttle(id, rowsPerSecond, actor);
+    }
+
+    /** Newest first, and 1,000 at most. */
+    public List<AuditTrail.Entry> auditTrail(int limit) {
+        return new AuditTrail(catalog).latest(Math.max(0, Math.min(limit, MAX_AUDIT_ENTRIES)));
+    }
+
+    public List<EntityMap> shardMap() {
+        return new StoreMap(catalog, caches).all();
+    }
+
+    public Location locate(String entity, Object id) {
+        return new StoreMap(catalog, caches).locate(entity, id.toString());
+    }
+
+    /** Newest first. */
+    public List<DroppedEntry> dropped() {
+        return new StoreMap(catalog, caches).dropped();
+    }
+
+    /** Gives the future periods of an entity, and of its indexes that have as many shards, another count. */
+    public void reshard(String entity, int shards) {
+        Resharding.apply(catalog, entity, shards);
+        note("Gave the future periods of '" + entity + "' " + shards + " shards");
+    }
+
+    /** The fewest shards that keep tables under 30 million rows. {@code years} counts only without periods. */
+    public Capacity capacity(long rowsPerYear, ShardPeriod period, int years) {
+        return Capacity.plan(rowsPerYear, period, years);
+    }
+
+    /** For each database, the DDL for the tables of that time and the columns that it lacks. */
+    public Map<String, String> missingSql(Instant from, Instant to) {
+        return MissingSql.between(catalog, from, to);
+    }
+
+    /** Takes effect here at once, and on the other instances within a second. It outlasts restarts. */
+    public void degrade(String entity, EntityMode mode) {
+        if (!modes().containsKey(entity)) {
+            throw Targets.refusal(
+                    "No entity is named " + Targets.shown(entity) + ".", "Use one of " + modes().keySet() + ".");
+        }
+        catalog.setMode(entity, mode);
+        note("Set '" + entity + "' to " + mode);
+    }
+
+    /** The mode of every entity, stream and filter. */
+    public Map<String, EntityMode> modes() {
+        var modes = new TreeMap<>(catalog.refresh().modes());
+        stores.names().forEach(name -> modes.putIfAbsent(name, EntityMode.NORMAL));
+        return modes;
+    }
+
+    public LocalCacheSize localCacheSize() {
+        return caches.budget().size();
+    }
+
+    /** Sets the limit of the local caches on every instance within a second, or with null leaves it to their properties. */
+    public void resizeLocalCache(@Nullable Long bytes) {
+        caches.budget().resize(bytes);
+        note(
+                bytes == null
+                        ? "Left the local caches' size to the properties"
+                        : "Limited the local caches to " + bytes + " bytes");
+    }
+
+    private void note(String action) {
+        new AuditTrail(catalog).note(actor, action);
+    }
+}

@@ -1,0 +1,82 @@
+package io.tieredstore.ops.drop;
+
+import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.DdlMode;
+import io.tieredstore.catalog.Dropped;
+import io.tieredstore.catalog.DroppedTables;
+import io.tieredstore.catalog.FamilyRecord;
+import io.tieredstore.catalog.TableFacts;
+import io.tieredstore.ops.Plan;
+import io.tieredstore.ops.Task;
+import io.tieredstore.ops.job.Run;
+import io.tieredstore.ops.job.Targets;
+import io.tieredstore.ops.job.Work;
+import io.tieredstore.sql.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Puts a dropped period back in service, with its indexes. A table whose place is taken comes back beside it. */
+public final class RestoreDroppedWork implements Work {
+
+    private final long id;
+    private final Catalog catalog;
+    private final DroppedTables dropped;
+
+    public RestoreDroppedWork(Task.RestoreDropped task, Catalog catalog) {
+        this.id = task.id();
+        this.catalog = catalog;
+        this.dropped = new DroppedTables(catalog);
+    }
+
+    @Override
+    public Plan plan() {
+        catalog.ddl().require("Restoring tables");
+        Dropped tables = dropped.find(id)
+                .orElseThrow(() -> Targets.refusal(
+                        "No dropped tables have the id " + id + ".", "dropped() lists those that are left."))
+                .dropped();
+        dropped.checkRestorable(tables);
+        Map<Table, Long> rows = TableFacts.rows(dropped.tablesOf(tables));
+        if (rows.size() < tables.tables().size()) {
+            throw Targets.refusal("Some of those tables no longer exist.", "Restore the period from a backup.");
+        }
+        return new Plan(
+                tables.wholePeriod()
+                        ? "Restore period " + tables.period() + " of '" + tables.family() + "'"
+                        : "Keep the earlier " + tables.tables().get(0).from() + " beside the present one",
+                tables.tables().stream()
+                        .map(table -> "Bring back " + table.from() + " on '" + table.database() + "'")
+                        .toList(),
+                rows.values().stream().mapToLong(n -> n).sum(),
+                false);
+    }
+
+    @Override
+    public String run(Run run) {
+        Dropped tables = dropped.find(id).map(DroppedTables.Entry::dropped).orElse(null);
+        Optional<String> aside = tables == null ? Optional.empty() : dropped.restore(tables);
+        // An index that does not come back this way is rebuilt from the content.
+        if (tables != null && tables.wholePeriod()) {
+            List<String> related = catalog.refresh().withIndexes(tables.family()).stream()
+                    .map(FamilyRecord::name)
+                    .toList();
+            dropped.all().stream()
+                    .map(DroppedTables.Entry::dropped)
+                    .filter(other -> related.contains(other.family())
+                            && other.period() == tables.period()
+                            && other.reason().equals(tables.reason())
+                            && catalog.tables(other.family())
+                                    .current(other.period())
+                                    .isEmpty())
+                    .forEach(dropped::restore);
+        }
+        return aside.map(name -> "The table is now " + name + ", and is yours to drop.")
+                .orElse("The tables are back in service.");
+    }
+
+    @Override
+    public boolean canRunHere() {
+        return catalog.ddl() == DdlMode.AUTO;
+    }
+}

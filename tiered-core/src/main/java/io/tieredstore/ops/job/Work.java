@@ -1,0 +1,19 @@
+package io.tieredstore.ops.job;
+
+import io.tieredstore.ops.Plan;
+
+/** One task, worked out against the catalog. */
+public interface Work {
+
+    /** Changes nothing. Throws {@link InvalidDataAccessApiUsageException} if the task cannot be done. */
+    Plan plan();
+
+    /** Does what is left to do, wherever an earlier run stopped, and returns a word on the outcome. */
+    String run(Run run);
+
+    /** Clears up once the job has ended, however it ended. */
+    default void tidy(Run run) {}
+
+    /** Whether this instance has what the work needs. */
+    boolean canRunHere();
+}

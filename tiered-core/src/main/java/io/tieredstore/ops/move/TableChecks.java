@@ -1,0 +1,77 @@
+package io.tieredstore.ops.move;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.tieredstore.catalog.TableFacts;
+import io.tieredstore.model.TableFamily;
+import io.tieredstore.ops.job.Targets;
+import io.tieredstore.sql.Database;
+import io.tieredstore.sql.Sql;
+import io.tieredstore.sql.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Finds what a copy would lose, and what it can take along. */
+final class TableChecks {
+
+    private TableChecks() {}
+
+    static void check(List<Replacement> steps) {
+        List<Table> sources = steps.stream().map(Replacement::source).toList();
+        Map<Table, Map<String, String>> columns = TableFacts.columns(sources);
+        var targets = new ArrayList<Table>();
+        for (Replacement step : steps) {
+            Map<String, String> present = columns.get(step.source());
+            if (present == null) {
+                throw Targets.refusal(
+                        Replacement.describe(step.source()) + " is missing.", "Restore it from a backup first.");
+            }
+            TableFamily family = step.tables().stored().family();
+            for (String column : present.keySet()) {
+                if (family.column(column).isEmpty() && !column.equalsIgnoreCase(step.dropped())) {
+                    throw Targets.refusal(
+                            Replacement.describe(step.source()) + " has the column " + column
+                                    + ", which a copy would lose.",
+                            "Declare a field for it, or drop it.");
+                }
+            }
+            step.targets().stream()
+                    .filter(target -> !target.equals(step.source()))
+                    .forEach(targets::add);
+        }
+        TableFacts.existing(targets).forEach(target -> {
+            throw Targets.refusal(Replacement.describe(target) + " exists already.", "Rename or drop that table.");
+        });
+        sources.stream()
+                .collect(groupingBy(Table::database, Collectors.mapping(Table::name, Collectors.toSet())))
+                .forEach(TableChecks::checkTies);
+    }
+
+    // They would follow the old table out of service.
+    private static void checkTies(Database database, Set<String> tables) {
+        Sql tied = Sql.of(
+                "SELECT event_object_table FROM information_schema.triggers WHERE event_object_schema = DATABASE()"
+                        + " UNION SELECT table_name FROM information_schema.table_constraints"
+                        + " WHERE table_schema = DATABASE() AND constraint_type <> 'PRIMARY KEY'"
+                        + " UNION SELECT referenced_table_name FROM information_schema.referential_constraints"
+                        + " WHERE unique_constraint_schema = DATABASE()");
+        database.work().query(tied, row -> row.getString(1)).stream()
+                .filter(tables::contains)
+                .forEach(table -> {
+                    throw Targets.refusal(
+                            table + " has a trigger, a constraint or a foreign key to it, which a copy would lose.",
+                            "Remove that for the time of the job.");
+                });
+    }
+
+    /** The definitions of the indexes that somebody has added, without those on a column that goes. */
+    static List<String> secondaryKeys(Replacement step) {
+        return TableFacts.secondaryKeys(step.source()).stream()
+                .filter(key -> step.dropped() == null
+                        || !key.substring(key.indexOf('(')).contains(Sql.quote(step.dropped())))
+                .toList();
+    }
+}
