@@ -2,6 +2,7 @@ package io.tieredstore.benchmarks;
 
 import static io.tieredstore.benchmarks.harness.Target.atLeast;
 import static io.tieredstore.benchmarks.harness.Target.atMost;
+import static io.tieredstore.benchmarks.harness.Target.below;
 
 import io.tieredstore.benchmarks.counters.CounterBytes;
 import io.tieredstore.benchmarks.counters.CounterHot;
@@ -13,8 +14,10 @@ import io.tieredstore.benchmarks.membership.MembershipSpeed;
 import io.tieredstore.benchmarks.posts.BulkInsert;
 import io.tieredstore.benchmarks.posts.FeedWarm;
 import io.tieredstore.benchmarks.posts.Insert;
+import io.tieredstore.benchmarks.posts.Invalidation;
 import io.tieredstore.benchmarks.posts.LocalGet;
 import io.tieredstore.benchmarks.posts.MemcachedGet;
+import io.tieredstore.benchmarks.posts.MySqlShare;
 import io.tieredstore.benchmarks.posts.SharedGetAlone;
 import io.tieredstore.benchmarks.posts.SharedGetCrowd;
 import io.tieredstore.benchmarks.posts.SharedMultiGet;
@@ -41,6 +44,9 @@ public final class Benchmarks {
                 .add("insert-1", atLeast(1.3), new Insert(1))
                 .add("insert-64", atLeast(2), new Insert(64))
                 .add("bulk-insert", atLeast(0.7), new BulkInsert())
+                .add("invalidation-ms", atMost(5), Invalidation.bySave())
+                .add("sql-invalidation-ms", atMost(25), Invalidation.byPlainSql())
+                .add("mysql-share", below(1), new MySqlShare())
                 .add("counter-hot", atLeast(2.5), new CounterHot())
                 .add("counter-spread", atLeast(1), new CounterSpread())
                 .add("counter-bytes", atMost(20), new CounterBytes())

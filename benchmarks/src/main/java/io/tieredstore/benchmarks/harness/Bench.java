@@ -5,6 +5,7 @@ import io.tieredstore.devservices.LocalServers;
 import io.tieredstore.devservices.SqlServer;
 import io.tieredstore.support.Closer;
 import io.tieredstore.support.Hashes;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -86,6 +87,11 @@ public final class Bench implements AutoCloseable {
         Application application = own(new Application(schema, redis().port(), repository, properties));
         application.awaitDatabus();
         return application;
+    }
+
+    /** Starts a second instance in a JVM of its own. */
+    public Peer startPeer(Schema schema, Class<?> repository, Class<? extends Peer.Role> role) throws IOException {
+        return own(new Peer(schema, redis().port(), repository, role));
     }
 
     /** Runs interleaved rounds. The figure is our rate over that of the fastest rival. */

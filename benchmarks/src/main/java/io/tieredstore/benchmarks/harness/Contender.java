@@ -1,5 +1,6 @@
 package io.tieredstore.benchmarks.harness;
 
+import java.time.Duration;
 import java.util.SplittableRandom;
 
 /**
@@ -26,6 +27,11 @@ public record Contender(String name, Call call, int operations, Runnable afterRo
 
     public Contender counting(int operationsPerCall) {
         return new Contender(name, call, operationsPerCall, afterRound);
+    }
+
+    /** Runs one round outside any race, and returns the number of operations. */
+    public long repeat(int threads, Duration length, long seed) {
+        return Round.run(this, threads, length, seed).operations();
     }
 
     public Contender afterEachRound(Runnable action) {

@@ -39,6 +39,11 @@ public record Post(
         return new Post(null, authorId, visibility, new String(text, UTF_8), null);
     }
 
+    /** This post with another text, to be saved. */
+    Post edited(SplittableRandom random) {
+        return new Post(id, authorId, visibility, draft(authorId, random).text(), version);
+    }
+
     public Post with(long newId, @Nullable Long newVersion) {
         return new Post(newId, authorId, visibility, text, newVersion);
     }

@@ -60,7 +60,7 @@ public final class PostTables {
         return draft.with(LAST_ID.updateAndGet(last -> Math.max(last + 1, floor)), 0L);
     }
 
-    static String content(long id) {
+    public static String content(long id) {
         return name(CONTENT, id, id);
     }
 
