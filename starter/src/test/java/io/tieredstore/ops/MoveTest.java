@@ -195,7 +195,7 @@ class MoveTest {
         Posts theirs = other.get(Posts.class);
         theirs.findById(id);
         Job job;
-        try (TcpProxy.Trap fenced = TO_A.holdReplyTo("RENAME TO `_tiered_moved_")) {
+        try (TcpProxy.Trap fenced = TO_A.holdReplyTo("ALTER TABLE `post_0000_201902` RENAME")) {
             job = operations.start(new Task.Move("post", 201902, 0, "old"));
             fenced.awaitCaught();
 
@@ -212,7 +212,7 @@ class MoveTest {
     void fence_whoseRunnerHangs_endsByItselfAndLosesNoLaterWrite() {
         long id = shardZeroOf(Blog.fill(posts, 201903, 20));
         Job job;
-        try (TcpProxy.Trap deciding = TO_A.holdRequest("RENAME TO `_tiered_moved_")) {
+        try (TcpProxy.Trap deciding = TO_A.holdRequest("ALTER TABLE `post_0000_201903` RENAME")) {
             job = operations.start(new Task.Move("post", 201903, 0, "old"));
             deciding.awaitCaught();
 
@@ -319,7 +319,7 @@ class MoveTest {
 
         range.forEachRemaining(read::add);
         assertThat(read).hasSize(600).doesNotHaveDuplicates();
-        readings.append(new Reading("d0", start.plus(Duration.ofDays(200)), "later"));
+        runner.get(Readings.class).append(new Reading("d0", start.plus(Duration.ofDays(200)), "later"));
         assertThat(A.tables("reading")).isEmpty();
         assertThat(Blog.dump("reading", "", B)).hasSize(1201);
     }

@@ -45,7 +45,7 @@ class MoveToHBaseTest {
     void moveToHBase_whileOthersWrite_losesNothingAndSwitchesThemOver() throws Exception {
         Readings writer = start(application(Readings.class), Readings.class);
         Readings mover = start(application(Readings.class), Readings.class);
-        var richer = new RicherReading(80, "richer", StreamContract.T, "gps", "1");
+        var richer = new RicherReading(80, 3, "richer", StreamContract.T, "gps", "1");
         RicherReadings laterRelease = start(application(RicherReadings.class), RicherReadings.class);
         laterRelease.append(richer);
         writer.appendAll(series("old", 3000));

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tieredstore.support.Hashes;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 
 /** Format 1, as far as the client knows it: a value's shard, block and bits. docs/membership.md describes the whole. */
 final class FilterFormat {
@@ -39,7 +38,7 @@ final class FilterFormat {
     }
 
     Probe probe(byte[] value) {
-        MessageDigest sha256 = sha256();
+        MessageDigest sha256 = Hashes.sha256();
         sha256.update(salt);
         var digest = ByteBuffer.wrap(sha256.digest(value));
         int shard = (int) Long.remainderUnsigned(digest.getLong(), layout.shards());
@@ -50,13 +49,5 @@ final class FilterFormat {
             out.put((byte) (bit / 8 + 1)).put((byte) (1 << (bit % 8)));
         }
         return new Probe(shard, out.array());
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
-        }
     }
 }

@@ -18,13 +18,17 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.annotation.JsonDeserialize;
 import tools.jackson.databind.cfg.DateTimeFeature;
+import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.node.ObjectNode;
@@ -43,7 +47,26 @@ public final class JsonValues {
             .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
             .build();
 
+    private static final JsonMapper UNORDERED = MAPPER.rebuild()
+            .addModule(new SimpleModule().addSerializer(Set.class, new SortedElements()))
+            .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+            .build();
+
+    private static final class SortedElements extends ValueSerializer<Object> {
+        @Override
+        public void serialize(Object set, JsonGenerator out, SerializationContext context) {
+            context.writeValue(
+                    out,
+                    ((Set<?>) set).stream().map(JsonValues::identityOf).sorted().toList());
+        }
+    }
+
     private JsonValues() {}
+
+    /** A text that is the same for equal values, in whatever order their maps and sets iterate. */
+    public static String identityOf(@Nullable Object value) {
+        return UNORDERED.writeValueAsString(UNORDERED.valueToTree(value));
+    }
 
     public static ObjectNode newObject() {
         return MAPPER.createObjectNode();

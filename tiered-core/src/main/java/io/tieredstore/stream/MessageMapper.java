@@ -1,6 +1,7 @@
 package io.tieredstore.stream;
 
 import io.tieredstore.model.Attribute;
+import io.tieredstore.model.JsonValues;
 import io.tieredstore.model.Keys;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,6 +25,7 @@ final class MessageMapper<T> {
     private final StreamEntity<T> entity;
     private final MessageFormat format;
     private final int[] storedPositions;
+    private final boolean[] isJson;
 
     MessageMapper(StreamEntity<T> entity, MessageFormat format) {
         this.entity = entity;
@@ -32,6 +34,8 @@ final class MessageMapper<T> {
                 .mapToInt(attribute -> MessageFormat.positionOf(
                         format.columns(), attribute.column().name()))
                 .toArray();
+        this.isJson = new boolean[storedPositions.length];
+        entity.model().attributes().forEach(attribute -> isJson[attribute.position()] = attribute.isJson());
     }
 
     /** {@code position} is the message's in its call, for the refusal. */
@@ -62,8 +66,25 @@ final class MessageMapper<T> {
             throw new InvalidMessageException(
                     position, "Its type has more than " + Keys.MAX_LENGTH + " characters. Shorten it.");
         }
-        row[Message.DIGEST] = MessageFormat.digest(message.payload());
+        row[Message.DIGEST] = MessageFormat.digest(identityOf(given, message));
         return message;
+    }
+
+    // A resend may come from a release that lacks a primitive field, or from a JVM whose maps have another order.
+    private byte[] identityOf(T given, Message message) {
+        @Nullable Object[] row = null;
+        for (Attribute attribute : entity.model().attributes()) {
+            int position = storedPositions[attribute.position()];
+            Object value = message.row()[position];
+            boolean unset =
+                    attribute.javaType().isPrimitive() && (Objects.equals(value, 0L) || Objects.equals(value, 0.0));
+            if (unset || (value != null && isJson[attribute.position()])) {
+                row = row == null ? message.row().clone() : row;
+                row[position] =
+                        unset ? null : JsonValues.identityOf(entity.model().get(given, attribute));
+            }
+        }
+        return row == null ? message.payload() : format.payload(row);
     }
 
     private void checkDevice(@Nullable Object device, long position) {
