@@ -1,5 +1,7 @@
 package io.tieredstore.benchmarks;
 
+import io.tieredstore.benchmarks.startup.StartupGrowth;
+
 import static io.tieredstore.benchmarks.harness.Target.atLeast;
 import static io.tieredstore.benchmarks.harness.Target.atMost;
 import static io.tieredstore.benchmarks.harness.Target.below;
@@ -53,7 +55,9 @@ public final class Benchmarks {
                 .add("membership", atLeast(4), new MembershipSpeed())
                 .add("membership-bytes", atMost(1.5), new MembershipBytes())
                 .add("stream-append", atLeast(3), new StreamAppend())
-                .add("stream-bulk", atLeast(0.8), new StreamBulk());
+                .add("stream-bulk", atLeast(0.8), new StreamBulk())
+// Last, because its tables stay on the server.
+.add("startup-growth", atMost(1.5), new StartupGrowth());
         // Some rivals leave threads running.
         System.exit(suite.run(Settings.fromSystemProperties()) ? 0 : 1);
     }

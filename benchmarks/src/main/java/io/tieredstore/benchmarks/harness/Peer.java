@@ -24,7 +24,10 @@ public final class Peer implements AutoCloseable {
         String answer(String request);
     }
 
-    private final Process process;
+    /** A role that begins without waiting for the Databus. */
+public interface Impatient {}
+
+private final Process process;
     private final PrintWriter requests;
     private final BufferedReader answers;
 
@@ -76,7 +79,9 @@ public final class Peer implements AutoCloseable {
                     new Schema(arguments[0], arguments[1], arguments[2]),
                     Integer.parseInt(arguments[3]),
                     Class.forName(arguments[4]));
-            application.awaitDatabus();
+            if (!Impatient.class.isAssignableFrom(Class.forName(arguments[5]))) {
+application.awaitDatabus();
+}
             Role role = Class.forName(arguments[5])
                     .asSubclass(Role.class)
                     .getConstructor(Application.class, Settings.class)

@@ -1,0 +1,12 @@
+package io.tieredstore.benchmarks.startup.few;
+
+import org.springframework.data.annotation.Id;
+import io.tieredstore.annotation.ShardPeriod;
+import io.tieredstore.annotation.Sharded;
+import io.tieredstore.repository.TieredRepository;
+
+public interface FewTables extends TieredRepository<FewTables.Note, Long> {
+
+    @Sharded(shards = 8, period = ShardPeriod.MONTH)
+    record Note(@Id Long id, String text) {}
+}

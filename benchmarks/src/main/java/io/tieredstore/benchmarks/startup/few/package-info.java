@@ -1,0 +1,5 @@
+/** An application with few tables. */
+@NullMarked
+package io.tieredstore.benchmarks.startup.few;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,12 @@
+package io.tieredstore.benchmarks.startup.many;
+
+import org.springframework.data.annotation.Id;
+import io.tieredstore.annotation.ShardPeriod;
+import io.tieredstore.annotation.Sharded;
+import io.tieredstore.repository.TieredRepository;
+
+public interface ManyTables extends TieredRepository<ManyTables.Note, Long> {
+
+    @Sharded(shards = 1024, period = ShardPeriod.MONTH)
+    record Note(@Id Long id, String text) {}
+}

@@ -1,0 +1,5 @@
+/** An application with many tables. */
+@NullMarked
+package io.tieredstore.benchmarks.startup.many;
+
+import org.jspecify.annotations.NullMarked;
