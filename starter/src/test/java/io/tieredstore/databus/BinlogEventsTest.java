@@ -119,6 +119,54 @@ class BinlogEventsTest {
     }
 
     @Test
+    void xaRolledBack_leavesTheOldValue() {
+        Key key = fleet.cachedKey(TIERING);
+
+        run("XA START 'y'", key.upsert("never"), "XA END 'y'", "XA PREPARE 'y'", "XA ROLLBACK 'y'");
+
+        assertBecomesAndCaptureGoesOn(key, "old");
+    }
+
+    @Test
+    void truncatePartition_killsTheEntries() {
+        // MySQL partitions no table in the shared file.
+        run(
+                "ALTER TABLE %s /*!80000 TABLESPACE innodb_file_per_table */",
+                "ALTER TABLE %s PARTITION BY HASH (id) PARTITIONS 1");
+        Key key = fleet.cachedKey(TIERING);
+
+        run("ALTER TABLE %s TRUNCATE PARTITION p0");
+
+        assertBecomesAndCaptureGoesOn(key, Key.ABSENT);
+        run("ALTER TABLE %s REMOVE PARTITIONING");
+    }
+
+    @Test
+    void unsignedKeys_evenBeyondALong_areFollowed() {
+        run("ALTER TABLE %s MODIFY id BIGINT UNSIGNED NOT NULL");
+        Key key = fleet.cachedKey(TIERING);
+        double gaps = fleet.leader().instance().measure("tiered.databus.gaps");
+
+        run(
+                "INSERT INTO %s (id, text) VALUES (18446744073709551615, 'huge')",
+                "DELETE FROM %s WHERE text = 'huge'", key.upsert("new"));
+
+        assertBecomesAndCaptureGoesOn(key, "new");
+        assertThat(fleet.leader().instance().measure("tiered.databus.gaps")).isEqualTo(gaps);
+    }
+
+    @Test
+    void sessionInStatementFormat_doesNotStopCapture() {
+        Key key = fleet.cachedKey(TIERING);
+
+        run(
+                "SET binlog_format = STATEMENT",
+                "INSERT INTO %s (id, text) VALUES (" + fleet.absentKey(TIERING).id() + ", 'unseen')");
+
+        assertBecomesAndCaptureGoesOn(key, "old");
+    }
+
+    @Test
     void leaderStops_theOtherResumesAtItsPosition() {
         Key changed = fleet.cachedKey(TIERING);
         Key untouched = fleet.cachedKey(Tiering.REDIS_ONLY);

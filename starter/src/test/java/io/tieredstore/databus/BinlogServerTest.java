@@ -3,13 +3,18 @@ package io.tieredstore.databus;
 import static io.tieredstore.testing.Instance.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tieredstore.annotation.Sharded;
 import io.tieredstore.devservices.SqlServer;
 import io.tieredstore.fleet.Fleet;
 import io.tieredstore.fleet.Key;
 import io.tieredstore.fleet.Tiering;
+import io.tieredstore.repository.TieredRepository;
+import io.tieredstore.support.Closer;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
+import io.tieredstore.testing.TcpProxy;
 import io.tieredstore.testing.TestDatabase;
+import io.tieredstore.testing.Threads;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -19,10 +24,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.dao.DataAccessException;
+import org.springframework.data.annotation.Id;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** What a server's settings, grants and purges do to the Databus. */
 class BinlogServerTest {
+
+    @Sharded
+    record Mark(@Id Long id) {}
+
+    interface Marks extends TieredRepository<Mark, Long> {}
 
     private static SqlServer server;
 
@@ -31,7 +42,7 @@ class BinlogServerTest {
 
     @BeforeAll
     static void start() {
-        server = Servers.newSql();
+        server = Servers.newSql("--binlog-ignore-db=unlogged");
     }
 
     @AfterAll
@@ -62,6 +73,70 @@ class BinlogServerTest {
 
         assertThat(Instance.on(database).refusal())
                 .hasMessageContainingAll(setting + "=" + wrong, setting + "='" + right + "'");
+    }
+
+    @Test
+    void start_partialJson_namesTheSetting() {
+        Servers.required("MYSQLD");
+        sql.execute("SET GLOBAL binlog_row_value_options = PARTIAL_JSON");
+        try {
+            assertThat(Instance.on(database).refusal()).hasMessageContaining("binlog_row_value_options=PARTIAL_JSON");
+        } finally {
+            sql.execute("SET GLOBAL binlog_row_value_options = ''");
+        }
+    }
+
+    @Test
+    void start_mariaDbCompressesEvents_namesTheSetting() {
+        TestDatabase mariaDb = Servers.databaseOnMariaDb();
+        mariaDb.sql().execute("SET GLOBAL log_bin_compress = ON");
+        try {
+            assertThat(Instance.on(mariaDb).refusal()).hasMessageContaining("log_bin_compress=ON");
+        } finally {
+            mariaDb.sql().execute("SET GLOBAL log_bin_compress = OFF");
+        }
+    }
+
+    @Test
+    void start_databaseKeptOutOfTheBinlog_namesTheOption() {
+        server.createDatabase("unlogged");
+
+        assertThat(Instance.on(new TestDatabase(server, "unlogged", server.port()))
+                        .refusal())
+                .hasMessageContaining("binlog-ignore-db");
+    }
+
+    @Test
+    void start_identicalInstancesTogether_electOneLeaderAndLockNothing() {
+        try (TcpProxy proxy = TcpProxy.to(database.port());
+                var closer = new Closer()) {
+            List<TcpProxy.Count> locks = List.of(proxy.count("FLUSH TABLES"), proxy.count("LOCK TABLES"));
+            TcpProxy.Count readers = proxy.count("binlog_checksum=");
+            List<Instance> instances = Threads.together(
+                    3,
+                    i -> closer.add(
+                            Instance.on(database.via(proxy.port()), Marks.class).startProven()));
+
+            assertThat(instances).filteredOn(Instance::isLeader).hasSize(1);
+            assertThat(readers.get()).isEqualTo(1);
+            assertThat(locks).map(TcpProxy.Count::get).containsOnly(0);
+        }
+    }
+
+    @Test
+    void start_schemaHistoryLost_missesNoChange() {
+        try (Fleet fleet = new Fleet(database)) {
+            Fleet.Member first = fleet.join();
+            Key key = fleet.cachedKey(Tiering.BOTH_TIERS);
+            fleet.leave(first);
+            key.writeBySql("new");
+            assertThat(sql.update("DELETE FROM tiered_setting WHERE name LIKE 'shapes:%'"))
+                    .isPositive();
+
+            fleet.join();
+
+            fleet.assertCached(key, Tiering.BOTH_TIERS, "new");
+        }
     }
 
     @Test

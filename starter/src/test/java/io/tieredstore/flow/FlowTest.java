@@ -20,6 +20,7 @@ import io.tieredstore.listener.Listeners;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.sql.DatabaseSettings;
 import io.tieredstore.sql.Databases;
+import io.tieredstore.testing.ChildInstance;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.RedisAdmin;
 import io.tieredstore.testing.Servers;
@@ -176,14 +177,7 @@ class FlowTest {
     /** The instance that is killed. Its arguments are its properties. */
     static final class Leader {
         public static void main(String[] arguments) throws IOException {
-            Instance.Builder application = Instance.of(Cards.class);
-            for (int i = 0; i < arguments.length; i += 2) {
-                application.with(arguments[i], arguments[i + 1]);
-            }
-            Instance instance = application.start();
-            // Ends with its parent, at the latest.
-            System.in.readAllBytes();
-            instance.close();
+            ChildInstance.run(Instance.of(Cards.class), arguments);
         }
     }
 
@@ -200,17 +194,7 @@ class FlowTest {
                 .with("tiered.hbase.namespace", "flows")
                 .with("tiered.hbase.regions", 2)
                 .with("spring.data.redis.port", Servers.redis().port());
-        var command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Leader.class.getName()));
-        application.properties().forEach((name, value) -> command.addAll(List.of(name, value)));
-        Process leader = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(logs.resolve("leader.log").toFile())
-                .start();
+        Process leader = ChildInstance.start(Leader.class, application, logs.resolve("leader.log"));
         try {
             eventually()
                     .atMost(Duration.ofSeconds(90))

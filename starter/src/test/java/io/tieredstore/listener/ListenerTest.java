@@ -205,8 +205,14 @@ class ListenerTest {
                     .containsExactly("INSERT >poison", "UPDATE poison>cured");
 
             assertThat(stuck.seen).isEmpty();
+            eventually().until(() -> listeners.status("Single.on").lag().toSeconds() >= 3);
+            eventually().until(() -> listeners.status("batched").lag().isZero());
+            assertThat(listeners.status("Single.on").lastError()).isNull();
             release.countDown();
             eventually().until(() -> stuck.seen.size() == 9002);
+            eventually().until(() -> listeners.status("Single.on").lag().isZero());
+            assertThat(listeners.status("Single.on").lastError()).contains("Not yet");
+            assertThat(listeners.status("Single.on").lastErrorAt()).isInThePast();
             assertThat(listeners.status("Single.on").parked()).isZero();
             assertThatThrownBy(() -> listeners.replay("nobody"))
                     .isInstanceOf(InvalidDataAccessApiUsageException.class)

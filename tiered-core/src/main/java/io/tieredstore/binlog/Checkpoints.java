@@ -9,13 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a follower's position and shapes into a short text and back. The shapes change seldom and are large, so they are
- * kept in the catalog's settings under their hash.
+ * kept in the catalog's settings under their hash. The text is the format, that hash and the position.
  */
 final class Checkpoints {
 
     /** Everything before the position has been handled. The shapes are null if they have been lost. */
     record Checkpoint(Position position, @Nullable TableShapes shapes) {}
 
+    private static final String FORMAT = "1";
     private static final int SHAPES_KEPT = 3;
 
     private final Catalog catalog;
@@ -29,12 +30,15 @@ final class Checkpoints {
     }
 
     Optional<Checkpoint> read(String text) {
-        String[] parts = text.split(" ", 2);
-        return Position.parse(parts[parts.length - 1]).map(position -> {
-            lastShapes = catalog.setting(prefix + parts[0])
+        String[] parts = text.split(" ", 3);
+        if (parts.length < 3 || !parts[0].equals(FORMAT)) {
+            return Optional.empty();
+        }
+        return Position.parse(parts[2]).map(position -> {
+            lastShapes = catalog.setting(prefix + parts[1])
                     .map(TableShapes::fromJson)
                     .orElse(null);
-            stored.add(parts[0]);
+            stored.add(parts[1]);
             return new Checkpoint(position, lastShapes);
         });
     }
@@ -53,6 +57,6 @@ final class Checkpoints {
                 catalog.removeSetting(prefix + stored.remove());
             }
         }
-        return stored.peekLast() + " " + checkpoint.position();
+        return FORMAT + " " + stored.peekLast() + " " + checkpoint.position();
     }
 }

@@ -2,6 +2,7 @@ package io.tieredstore.binlog;
 
 import static java.util.Objects.requireNonNull;
 
+import io.debezium.time.Timestamp;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.Keys;
 import java.nio.ByteBuffer;
@@ -35,11 +36,18 @@ public record RowImage(Struct struct) {
             case TEXT, DECIMAL -> value;
             case BYTES -> bytes(value);
             case UUID_BYTES -> Keys.uuid(Arrays.copyOf(bytes(value), 16));
-            case DATETIME ->
-                LocalDateTime.ofInstant(Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS), ZoneOffset.UTC);
+            case DATETIME -> LocalDateTime.ofInstant(Instant.EPOCH.plus((Long) value, unitOf(column)), ZoneOffset.UTC);
             case DATE -> LocalDate.ofEpochDay((Integer) value);
             case TIME -> LocalTime.MIDNIGHT.plus((Long) value, ChronoUnit.MICROS);
         };
+    }
+
+    // A column that was altered to DATETIME(3) or coarser arrives in milliseconds.
+    private ChronoUnit unitOf(ColumnDefinition column) {
+        return Timestamp.SCHEMA_NAME.equals(
+                        struct.schema().field(column.name()).schema().name())
+                ? ChronoUnit.MILLIS
+                : ChronoUnit.MICROS;
     }
 
     public @Nullable Object[] values(List<ColumnDefinition> columns) {
