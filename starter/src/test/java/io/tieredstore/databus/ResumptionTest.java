@@ -9,6 +9,7 @@ import io.tieredstore.binlog.BinlogHandler;
 import io.tieredstore.binlog.Capture;
 import io.tieredstore.binlog.Primary;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.DdlMode;
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.Storage;
@@ -39,7 +40,8 @@ class ResumptionTest {
     private final JdbcTemplate sql = database.sql();
     private final Catalog catalog = new Catalog(
             closer.add(new Databases(List.of(new DatabaseSettings("default", database.url(), "root", "", 2)))),
-            IdLayout.DEFAULT);
+            IdLayout.DEFAULT,
+            DdlMode.AUTO);
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})

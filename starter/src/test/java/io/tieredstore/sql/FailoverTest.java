@@ -8,6 +8,7 @@ import io.tieredstore.annotation.OnChange;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogIdLedger;
+import io.tieredstore.catalog.DdlMode;
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.id.Ids;
 import io.tieredstore.listener.Change;
@@ -217,7 +218,7 @@ class FailoverTest {
         TcpProxy address = closer.add(TcpProxy.to(onFirst.port()));
         var databases = closer.add(new Databases(List.of(
                 new DatabaseSettings("default", onFirst.via(address.port()).url(), "root", "", 2))));
-        var catalog = new Catalog(databases, IdLayout.DEFAULT);
+        var catalog = new Catalog(databases, IdLayout.DEFAULT, DdlMode.AUTO);
         var now = new AtomicReference<>(Instant.now());
         Instant past = Instant.parse("2020-02-02T00:00:00Z");
         servers.startLagging();

@@ -19,10 +19,12 @@ public final class CatalogIdLedger implements IdLedger {
 
     private final Pool pool;
     private final Leases leases;
+    private final long lanesSkipped;
 
     public CatalogIdLedger(Catalog catalog) {
         this.pool = catalog.pool();
         this.leases = new Leases(catalog);
+        this.lanesSkipped = catalog.layout().lanesSkipped();
     }
 
     @Override
@@ -85,11 +87,13 @@ public final class CatalogIdLedger implements IdLedger {
         });
     }
 
-    /** How many backdated ids each day has given. */
+    /** How many backdated ids each day has given, or has skipped at failovers. */
     public Map<Long, Long> allotments() {
         return pool
                 .query(
-                        Sql.of("SELECT day, allotted FROM tiered_id_allotment"),
+                        Sql.of(
+                                "SELECT day, allotted + term * ? FROM tiered_id_allotment, tiered_database",
+                                lanesSkipped),
                         row -> Map.entry(row.getLong(1), row.getLong(2)))
                 .stream()
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
@@ -98,7 +102,7 @@ public final class CatalogIdLedger implements IdLedger {
     public void allotAtLeast(Map<Long, Long> allotments) {
         pool.execute(allotments.entrySet().stream()
                 .map(day -> Sql.of(
-                        "INSERT INTO tiered_id_allotment VALUES (?, ?, (SELECT term FROM tiered_database)) ON DUPLICATE KEY UPDATE allotted = GREATEST(allotted, ?)",
+                        "INSERT INTO tiered_id_allotment VALUES (?, ?, 0) ON DUPLICATE KEY UPDATE allotted = GREATEST(allotted, ?), first_term = 0",
                         day.getKey(),
                         day.getValue(),
                         day.getValue()))

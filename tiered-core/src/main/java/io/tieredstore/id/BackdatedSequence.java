@@ -24,7 +24,6 @@ final class BackdatedSequence {
     private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
     private static final int MAX_REMEMBERED = 250_000;
     private static final int MAX_ALLOTMENT = 256;
-    private static final int SHARE_SKIPPED = 32;
 
     private final IdLayout layout;
     private final IdLedger ledger;
@@ -66,8 +65,8 @@ final class BackdatedSequence {
     private void allot(long day, List<Integer> lanes) {
         int count = Math.min(Math.max(2, lanes.size()), MAX_ALLOTMENT);
         IdLedger.Allotment allotment = ledger.allot(day, count);
-        long limit = (long) layout.reservedWorkers() * layout.sequences();
-        long skip = limit / SHARE_SKIPPED;
+        long limit = layout.lanes();
+        long skip = layout.lanesSkipped();
         long first = allotment.first() + skip * (allotment.term() - allotment.firstTerm());
         if (first >= limit) {
             throw new InvalidDataAccessApiUsageException("The backdated ids of " + LocalDate.ofEpochDay(day)

@@ -82,6 +82,16 @@ public record IdLayout(Instant epoch, int flagBits, int workerBits, int sequence
         return 1 << (workerBits - 4);
     }
 
+    /** How many lanes of backdated ids each day has. */
+    long lanes() {
+        return (long) reservedWorkers() * sequences();
+    }
+
+    /** How many of them are passed over at each failover of the catalog. */
+    public long lanesSkipped() {
+        return lanes() / 32;
+    }
+
     private int timeShift() {
         return flagBits + workerBits + sequenceBits;
     }
