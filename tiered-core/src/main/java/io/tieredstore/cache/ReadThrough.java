@@ -24,15 +24,30 @@ import org.jspecify.annotations.Nullable;
 /**
  * One region of "key to value, with a loader": the local tier, then the shared one, then MySQL.
  *
- * <p>A key that this instance is writing is dirty, from before the commit until its shared entry is known to be gone.
- * It bypasses both tiers, which is how the instance reads its own writes. Marking a key also removes its local entry and
- * ticket, so a local hit need not ask whether the key is dirty.
+ * <p>A key that this instance writes is dirty, from before its caller can know of the commit until its shared entry is
+ * known to be gone, which is how the instance reads its own writes. While the write is open the key bypasses both tiers.
+ * After it, one reader waits a moment for the drop, so that its load serves the whole fleet. Marking a key also removes
+ * its local entry and ticket, so a local hit need not ask whether the key is dirty.
  */
 public final class ReadThrough<V> {
 
     private static final int KEYS_AT_ONCE = 1000;
     private static final int SAMPLE_SIZE = 8;
     private static final Duration JOIN_LIMIT = Duration.ofSeconds(70);
+    private static final long DROP_WAIT_NANOS = Duration.ofMillis(20).toNanos();
+
+    /** A dirty key's open writes, and the drops of those that have ended. */
+    private record Mark(int writers, CompletableFuture<?> drops) {
+        static final Mark OPENED = new Mark(1, CompletableFuture.completedFuture(true));
+
+        Mark opened() {
+            return new Mark(writers + 1, drops);
+        }
+
+        Mark ended(CompletableFuture<?> drop) {
+            return new Mark(writers - 1, drops.isDone() ? drop : CompletableFuture.allOf(drops, drop));
+        }
+    }
 
     private final String name;
     private final Values<V> values;
@@ -42,7 +57,7 @@ public final class ReadThrough<V> {
     private final Fetcher<V> fetcher;
     private final ReadCounts counts;
     private final Function<Collection<Object>, CompletableFuture<?>> afterWrite;
-    private final ConcurrentMap<Object, Integer> dirty = new ConcurrentHashMap<>();
+    private final ConcurrentMap<Object, Mark> dirty = new ConcurrentHashMap<>();
     private final AtomicReferenceArray<@Nullable Object> changedSample = new AtomicReferenceArray<>(SAMPLE_SIZE);
 
     ReadThrough(
@@ -147,13 +162,27 @@ public final class ReadThrough<V> {
             read.ticket = ticket;
         }
         // After the ticket: a write that starts later cancels the ticket, and one that started earlier shows here.
-        if (dirty.containsKey(read.key)) {
+        Mark mark = dirty.get(read.key);
+        if (mark != null && mark.writers() > 0) {
             redeem(read);
             return false;
         }
         // Another load may have ended between the miss and the ticket.
         read.result = localHit(read.key, start);
-        return read.result == null;
+        return read.result == null && (mark == null || awaitDrops(mark, start));
+    }
+
+    private boolean awaitDrops(Mark mark, long start) {
+        if (shared == null || !freshness.covers(shared, start)) {
+            return false;
+        }
+        try {
+            Waits.await(
+                    mark.drops(), Duration.ofNanos(Math.max(0, start + DROP_WAIT_NANOS - System.nanoTime())), "a drop");
+            return true;
+        } catch (RuntimeException lateOrFailed) {
+            return false;
+        }
     }
 
     private void redeem(Read<V> read) {
@@ -190,17 +219,24 @@ public final class ReadThrough<V> {
      * nor throws.
      */
     public Runnable beginWrite(Collection<Object> keys) {
-        keys.forEach(key -> dirty.merge(key, 1, Integer::sum));
+        keys.forEach(key -> dirty.merge(key, Mark.OPENED, (mark, first) -> mark.opened()));
         invalidateLocal(keys);
         return () -> {
-            var unused = afterWrite.apply(keys).whenComplete((dropped, failure) -> {
+            CompletableFuture<?> drop = afterWrite.apply(keys).whenComplete((dropped, failure) -> {
                 // The Databus will drop the entries. The next proof shows when, and until then the tier is skipped.
                 if (failure != null && shared != null) {
                     shared.failed(failure);
                 }
-                keys.forEach(key -> dirty.computeIfPresent(key, (k, writers) -> writers == 1 ? null : writers - 1));
             });
+            keys.forEach(key -> endWrite(key, drop));
         };
+    }
+
+    private void endWrite(Object key, CompletableFuture<?> drop) {
+        Mark mark = dirty.computeIfPresent(key, (k, open) -> open.ended(drop));
+        if (mark != null && mark.writers() == 0) {
+            var unused = mark.drops().whenComplete((dropped, failure) -> dirty.remove(key, mark));
+        }
     }
 
     /** Whether all of this region's tiers are in use. */

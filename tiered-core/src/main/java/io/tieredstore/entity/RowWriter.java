@@ -166,7 +166,6 @@ final class RowWriter {
 
     /** Commits the content, and returns what is left to do. A group must not wait for that, so each of its callers does. */
     private Runnable writeAlone(Database database, Map<Table, List<RowWrite>> share, Pool blindPool) {
-        Runnable ended = beginWrite.apply(keys(share));
         try {
             DatabaseWrite write = SqlErrors.retryingDeadlocks(
                     () -> commit(new DatabaseWrite(entity, rows, indexes, database, share), database, blindPool));
@@ -178,7 +177,9 @@ final class RowWriter {
             markDone(share);
             return finish;
         } finally {
-            ended.run();
+            // Only now, since no caller knows of the commit yet: a hot key would otherwise be read from MySQL all the
+            // while.
+            beginWrite.apply(keys(share)).run();
         }
     }
 
