@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tieredstore.annotation.DeviceStream;
+import io.tieredstore.annotation.OnChange;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.annotation.Unique;
+import io.tieredstore.listener.Change;
 import io.tieredstore.ops.Blog.Account;
 import io.tieredstore.ops.Blog.Accounts;
 import io.tieredstore.ops.Blog.Post;
@@ -25,7 +27,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -45,6 +49,27 @@ class MoveTest {
 
     @DeviceStream(device = "device", time = "at", shards = 1)
     record Reading(String device, Instant at, String body) {}
+
+    @Sharded(shards = 1)
+    record Note(@Id Long id, String text) {}
+
+    interface Notes extends TieredRepository<Note, Long> {}
+
+    static class SlowListener {
+        final List<String> seen = new CopyOnWriteArrayList<>();
+        final CompletableFuture<Boolean> released = new CompletableFuture<>();
+
+        @OnChange
+        void on(Change<Note> change) {
+            if (change.after() != null && change.after().text().equals("slow")) {
+                released.join();
+            }
+            seen.add(
+                    change.after() == null
+                            ? change.kind().name()
+                            : change.after().text());
+        }
+    }
 
     interface SplitAccounts extends TieredRepository<SplitAccount, String> {}
 
@@ -322,6 +347,32 @@ class MoveTest {
         runner.get(Readings.class).append(new Reading("d0", start.plus(Duration.ofDays(200)), "later"));
         assertThat(A.tables("reading")).isEmpty();
         assertThat(Blog.dump("reading", "", B)).hasSize(1201);
+    }
+
+    @Test
+    void listener_behindOnTheOldServer_getsAKeysChangesInOrderAcrossMovesThereAndBack() {
+        TestDatabase first = Servers.database();
+        TestDatabase second = Servers.databaseOnSecondServer();
+        try (Instance listening = application(first, second, Notes.class)
+                .with("tiered.entities.note.databases", "default")
+                .withBeans(SlowListener.class)
+                .start()) {
+            Notes notes = listening.get(Notes.class);
+            SlowListener listener = listening.get(SlowListener.class);
+            try {
+                notes.save(new Note(1L, "slow"));
+                notes.save(new Note(1L, "before"));
+                Blog.carryOut(listening.get(TieredOperations.class), Task.Move.ofShard("note", 0, "old"));
+                notes.save(new Note(1L, "there"));
+                Blog.carryOut(listening.get(TieredOperations.class), Task.Move.ofShard("note", 0, "default"));
+                notes.save(new Note(1L, "back"));
+            } finally {
+                listener.released.complete(true);
+            }
+
+            eventually().until(() -> listener.seen.size() >= 4);
+            assertThat(listener.seen).containsExactly("slow", "before", "there", "back");
+        }
     }
 
     @Test

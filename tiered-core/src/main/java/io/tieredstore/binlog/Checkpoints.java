@@ -43,6 +43,11 @@ final class Checkpoints {
         });
     }
 
+    /** Its reader takes the tables as they are when it starts. */
+    static String withoutShapes(Position position) {
+        return FORMAT + " none " + position;
+    }
+
     String write(Checkpoint checkpoint) {
         TableShapes shapes = checkpoint.shapes();
         if (shapes != null && !shapes.equals(lastShapes)) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tieredstore.binlog.BinlogEvent;
 import io.tieredstore.binlog.BinlogFollower;
 import io.tieredstore.binlog.Capture;
-import io.tieredstore.binlog.Primary;
+import io.tieredstore.binlog.Sources;
 import io.tieredstore.binlog.Trouble;
 import io.tieredstore.binlog.VisibilityBarrier;
 import io.tieredstore.cache.Nonce;
@@ -20,8 +20,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -69,7 +71,10 @@ final class Subscription<T> implements Election.Term {
     private final AtomicReference<Health> health;
     private final Delivery<T> delivery;
     private final Backfill backfill;
-    private final Map<String, BinlogFollower> followers = new TreeMap<>();
+    private final Map<String, BinlogFollower> followers = new ConcurrentSkipListMap<>();
+    private final Catalog catalog;
+    private final Handovers handovers;
+    private long sourcesAsOf;
     private final List<Chore> chores = new ArrayList<>();
     private volatile String replayed;
 
@@ -84,21 +89,35 @@ final class Subscription<T> implements Election.Term {
         this.delivery = new Delivery<>(listener, new Parking(catalog, listener), term, holdsLease, this::noteError);
         this.backfill = new Backfill(listener, catalog, delivery, state.backfill());
         this.replayed = state.replayed();
-        String entity = listener.entity().name();
-        for (Primary primary : Primary.of(databasesOf(listener, catalog))) {
-            String name = primary.first().name();
-            var follower = new BinlogFollower(
-                    "Listener '" + listener.name() + "'",
-                    primary,
-                    new Capture(entity, PACE, Math.max(SMALLEST_BATCH, listener.batchSize())),
-                    catalog,
-                    state.checkpoints().getOrDefault(name, ""),
-                    events -> handle(name, events));
-            if (stored.isEmpty()) {
-                follower.startHereIfNew();
-            }
-            followers.put(name, follower);
+        this.catalog = catalog;
+        this.handovers = new Handovers(listener.entity().name());
+        followSources(source -> stored.isEmpty()
+                ? ""
+                : state.checkpoints().getOrDefault(source.primary().first().name(), source.checkpoint()));
+        if (stored.isEmpty()) {
+            followers.values().forEach(BinlogFollower::startHereIfNew);
         }
+    }
+
+    /** Adds a reader for each server that has none yet. */
+    private void followSources(Function<Sources.Source, String> checkpoint) {
+        long revision = catalog.view().revision();
+        String entity = listener.entity().name();
+        for (Sources.Source source : Sources.of(catalog, entity)) {
+            Database server = source.primary().first();
+            if (!followers.containsKey(server.name())) {
+                followers.put(
+                        server.name(),
+                        new BinlogFollower(
+                                "Listener '" + listener.name() + "'",
+                                source.primary(),
+                                new Capture(entity, PACE, Math.max(SMALLEST_BATCH, listener.batchSize())),
+                                catalog,
+                                checkpoint.apply(source),
+                                handovers.inOrder(server, events -> handle(server.name(), events))));
+            }
+        }
+        sourcesAsOf = revision;
         health.updateAndGet(known -> known.on(followers.keySet()));
     }
 
@@ -118,7 +137,7 @@ final class Subscription<T> implements Election.Term {
         health.updateAndGet(known -> known.failing(error));
     }
 
-    private boolean handle(String server, List<BinlogEvent> events) {
+    private void handle(String server, List<BinlogEvent> events) {
         TableFamily family = listener.entity().family();
         var changes = new ArrayList<RawChange>();
         var rows = new ArrayList<BinlogEvent.Row>();
@@ -146,7 +165,6 @@ final class Subscription<T> implements Election.Term {
         if (events.get(events.size() - 1) instanceof BinlogEvent.Row last) {
             health.updateAndGet(known -> known.reaching(server, last.time()));
         }
-        return true;
     }
 
     @Override
@@ -155,6 +173,9 @@ final class Subscription<T> implements Election.Term {
             requests.noteDefinition(listener.sink().definition());
             chores.add(Chore.every(Duration.ofSeconds(1), "backfill-" + listener.name(), this::backfillIfAsked));
             chores.add(Chore.every(Duration.ofSeconds(1), "replay-" + listener.name(), this::replayIfAsked));
+        }
+        if (sourcesAsOf != catalog.view().revision()) {
+            followSources(Sources.Source::checkpoint);
         }
         // One server being down must not keep the others' engines from starting.
         RuntimeException failure = null;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.tieredstore.annotation.ShardPeriod;
+import io.tieredstore.binlog.Sources;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.DdlMode;
 import io.tieredstore.catalog.FamilyRecord;
@@ -102,6 +103,7 @@ abstract class ReplacingWork implements Work {
         var databases = new LinkedHashSet<>(tables.databases());
         steps.forEach(step ->
                 step.targets().forEach(target -> databases.add(target.database().name())));
+        databases.forEach(name -> Sources.join(catalog, tables.name(), Targets.database(catalog, name)));
         catalog.amend(tables.name(), stored -> stored.withDatabases(databases));
     }
 

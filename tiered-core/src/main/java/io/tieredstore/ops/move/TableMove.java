@@ -21,8 +21,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.dao.QueryTimeoutException;
@@ -36,6 +39,7 @@ import org.springframework.dao.QueryTimeoutException;
  */
 final class TableMove {
 
+    private static final Logger LOG = LoggerFactory.getLogger(TableMove.class);
     private static final Duration BINLOG_PATIENCE = Duration.ofSeconds(20);
     private static final Duration CLOSE_BEHIND = Duration.ofMillis(200);
     private static final Duration FENCE_LIMIT = Duration.ofMillis(400);
@@ -153,8 +157,15 @@ final class TableMove {
                     || !serversOfCopies().equals(servers)) {
                 throw step.outdated();
             }
+            long start = System.nanoTime();
             switched.set(underLock("WRITE", this::decide));
             catalog.switches().settle(stored.name());
+            if (switched.get()) {
+                LOG.info(
+                        "Replaced {}, which paused it for {} ms",
+                        Replacement.describe(source),
+                        TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+            }
         });
         if (!switched.get()) {
             run.say("Waits for a quiet moment on " + source.name());
