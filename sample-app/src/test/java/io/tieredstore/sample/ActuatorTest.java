@@ -15,6 +15,12 @@ class ActuatorTest extends HttpTest {
     }
 
     @Test
+    void tiered_exposed_mapsTheShardsAndIsReadOnly() {
+        assertThat(get("/actuator/tiered/shards").expect(200).body().toString()).contains("post_0000_");
+        send("POST", "/actuator/tiered/inspect", Map.of()).expect(405);
+    }
+
+    @Test
     void metrics_repeatedFetch_countsLocalReads() {
         String id = send("POST", "/posts", Map.of("authorId", 1, "text", "hot")).text("id");
         long before = localReads();

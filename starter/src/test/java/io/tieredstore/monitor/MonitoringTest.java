@@ -10,7 +10,7 @@ import io.tieredstore.annotation.CacheTier;
 import io.tieredstore.annotation.Cached;
 import io.tieredstore.annotation.IndexContent;
 import io.tieredstore.annotation.Sharded;
-import io.tieredstore.engine.Engine;
+import io.tieredstore.ops.TieredOperations;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.sql.DatabaseSettings;
 import io.tieredstore.sql.Databases;
@@ -315,7 +315,7 @@ class MonitoringTest {
     }
 
     private static List<SlowMethod> slowQueries() {
-        return instance.get(Engine.class).monitor().slowQueries();
+        return instance.get(TieredOperations.class).slowQueries();
     }
 
     private static Health health() {

@@ -81,6 +81,7 @@ public final class Engine implements AutoCloseable {
             this.subscriptions = new Subscriptions(catalog, meters, settings.databusEnabled());
             this.flows = new Flows(catalog, subscriptions, settings.caches().redis(), this::durableRedis, hbase);
             this.monitor = closer.add(new Monitor(catalog, meters, monitoring.slowQuery()));
+            this.automation = new Automation(catalog, opened, operating, settings.databusEnabled());
             this.inspector = new Inspector(
                     new Inspection(
                             catalog,
@@ -88,10 +89,13 @@ public final class Engine implements AutoCloseable {
                             infrastructure.caches(),
                             () -> durableRedis,
                             subscriptions,
+                            automation.instances(),
+                            () -> operations().jobs(),
                             settings.databusEnabled()),
                     monitoring.inspection());
-            this.automation = new Automation(catalog, opened, operating, settings.databusEnabled());
-            this.operations = new TieredOperations(catalog, infrastructure.caches(), opened, automation);
+
+            this.operations = new TieredOperations(
+                    catalog, infrastructure.caches(), opened, automation, monitor, inspector, subscriptions);
         } catch (RuntimeException e) {
             closer.close();
             throw e;
@@ -191,10 +195,6 @@ public final class Engine implements AutoCloseable {
 
     public Monitor monitor() {
         return monitor;
-    }
-
-    public Inspector inspector() {
-        return inspector;
     }
 
     public Flows flows() {

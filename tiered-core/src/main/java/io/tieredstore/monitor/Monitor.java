@@ -9,6 +9,7 @@ import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Meters;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -17,6 +18,7 @@ import org.springframework.dao.DataAccessException;
 /** Watches this instance's databases and repository calls. */
 public final class Monitor implements AutoCloseable {
 
+    private final String instance = UUID.randomUUID().toString();
     private final Catalog catalog;
     private final Meters meters;
     private final RepositoryCalls calls;
@@ -75,6 +77,10 @@ public final class Monitor implements AutoCloseable {
                 "Calls that wait for a connection",
                 () -> pool.usage().waiting(),
                 tags);
+    }
+
+    public Activity activity() {
+        return Activity.of(instance, meters);
     }
 
     public RepositoryCalls calls() {

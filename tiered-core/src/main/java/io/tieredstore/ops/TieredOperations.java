@@ -6,6 +6,13 @@ import io.tieredstore.cache.LocalCacheSize;
 import io.tieredstore.catalog.AuditTrail;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.EntityMode;
+import io.tieredstore.listener.Listeners;
+import io.tieredstore.listener.ParkedChange;
+import io.tieredstore.monitor.Activity;
+import io.tieredstore.monitor.Monitor;
+import io.tieredstore.monitor.SlowMethod;
+import io.tieredstore.ops.inspection.InspectionReport;
+import io.tieredstore.ops.inspection.Inspector;
 import io.tieredstore.ops.job.Jobs;
 import io.tieredstore.ops.job.Stores;
 import io.tieredstore.ops.job.Targets;
@@ -13,6 +20,7 @@ import io.tieredstore.ops.schema.MissingSql;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,13 +36,26 @@ public final class TieredOperations {
     private final Caches caches;
     private final Stores stores;
     private final Jobs jobs;
+    private final Monitor monitor;
+    private final Inspector inspector;
+    private final Listeners listeners;
     private final String actor;
 
-    public TieredOperations(Catalog catalog, Caches caches, Stores stores, Automation automation) {
+    public TieredOperations(
+            Catalog catalog,
+            Caches caches,
+            Stores stores,
+            Automation automation,
+            Monitor monitor,
+            Inspector inspector,
+            Listeners listeners) {
         this.catalog = catalog;
         this.caches = caches;
         this.stores = stores;
         this.jobs = automation.jobs();
+        this.monitor = monitor;
+        this.inspector = inspector;
+        this.listeners = listeners;
         this.actor = "application";
     }
 
@@ -43,6 +64,9 @@ public final class TieredOperations {
         this.caches = same.caches;
         this.stores = same.stores;
         this.jobs = same.jobs;
+        this.monitor = same.monitor;
+        this.inspector = same.inspector;
+        this.listeners = same.listeners;
         this.actor = actor;
     }
 
@@ -149,6 +173,64 @@ public final class TieredOperations {
                 bytes == null
                         ? "Left the local caches' size to the properties"
                         : "Limited the local caches to " + bytes + " bytes");
+    }
+
+    /** This instance's reads by tier, Databus lag, pools and refusals. */
+    public Activity activity() {
+        return monitor.activity();
+    }
+
+    /** This instance's, by repository method, costliest first. */
+    public List<SlowMethod> slowQueries() {
+        return monitor.slowQueries();
+    }
+
+    /** Inspects the store now, and leaves the report for every instance to see. */
+    public InspectionReport inspect() {
+        return inspector.inspect();
+    }
+
+    /** Whichever instance made it, on schedule or on demand. */
+    public Optional<InspectionReport> latestInspection() {
+        return inspector.latest();
+    }
+
+    /** Has an index compared with all of its content and mended, in the background. Queries go on meanwhile. */
+    public void rebuildIndex(String index) {
+        inspector.rebuildIndex(index);
+        note("Asked for a rebuild of index '" + index + "'");
+    }
+
+    /** The listeners and flows, by name. */
+    public Map<String, Listeners.Status> listeners() {
+        var all = new TreeMap<String, Listeners.Status>();
+        listeners.names().forEach(name -> all.put(name, listeners.status(name)));
+        return all;
+    }
+
+    /** See {@link Listeners#parked}. */
+    public List<ParkedChange> parked(String listener, int limit) {
+        return listeners.parked(listener, limit);
+    }
+
+    /** {@link Listeners#replay}, noted in the audit trail. */
+    public void replay(String listener) {
+        listeners.replay(listener);
+        note("Asked for a replay to '" + listener + "'");
+    }
+
+    /** {@link Listeners#backfill}, noted in the audit trail. */
+    public void backfill(String listener) {
+        listeners.backfill(listener);
+        note("Asked for a backfill of '" + listener + "'");
+    }
+
+    /** {@link Listeners#discard}, noted in the audit trail. */
+    public int discard(String listener, @Nullable Object id) {
+        int discarded = listeners.discard(listener, id);
+        note("Discarded " + discarded + " parked "
+                + (id == null ? "gaps" : "changes of " + Targets.shown(id.toString())) + " for '" + listener + "'");
+        return discarded;
     }
 
     private void note(String action) {

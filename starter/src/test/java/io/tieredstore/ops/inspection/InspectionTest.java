@@ -10,7 +10,7 @@ import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.annotation.Unique;
 import io.tieredstore.devservices.LocalServer;
-import io.tieredstore.engine.Engine;
+import io.tieredstore.ops.TieredOperations;
 import io.tieredstore.ops.inspection.Finding.Severity;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.routing.Periods;
@@ -160,7 +160,7 @@ class InspectionTest {
         assertThat(of(report, "index-mismatch").get(1).problem()).contains("2 of 20", "" + moved, "" + deleted);
         assertThat(only(report, "future-tables").problem()).contains("" + NEXT_MONTH);
 
-        of(report, "index-mismatch").forEach(finding -> inspector(instance).rebuildIndex(finding.subject()));
+        of(report, "index-mismatch").forEach(finding -> operations(instance).rebuildIndex(finding.subject()));
         InspectionReport mended = eventually()
                 .until(
                         () -> inspect(instance),
@@ -172,7 +172,7 @@ class InspectionTest {
         // Its claim stays behind, and counts for nothing.
         database.sql().update("DELETE FROM " + database.tableHolding("account", "b") + " WHERE id = 'b'");
         assertThat(of(inspect(instance), "unique-duplicates")).isEmpty();
-        assertThatThrownBy(() -> inspector(instance).rebuildIndex("post"))
+        assertThatThrownBy(() -> operations(instance).rebuildIndex("post"))
                 .hasMessageContaining("Use one of [account_unique_handle, post_by_author]");
     }
 
@@ -246,7 +246,7 @@ class InspectionTest {
                 .with("tiered.inspection.interval", "0"));
 
         InspectionReport scheduled = eventually()
-                .until(inspector(later)::latest, Optional::isPresent)
+                .until(operations(later)::latestInspection, Optional::isPresent)
                 .orElseThrow();
         assertThat(scheduled.tables()).isPositive();
         assertThat(of(inspect(later), "index-undeclared")).isEmpty();
@@ -257,21 +257,22 @@ class InspectionTest {
                                 .update(
                                         "UPDATE tiered_lease SET holder = 'other', expires = '2999-01-01' WHERE name = 'inspection' AND holder = ''")
                         == 1);
-        Instant last = inspector(old).latest().orElseThrow().time();
+        Instant last = operations(old).latestInspection().orElseThrow().time();
         eventually()
                 .during(Duration.ofMillis(2500))
-                .until(() -> inspector(old).latest().orElseThrow().time().equals(last));
+                .until(() ->
+                        operations(old).latestInspection().orElseThrow().time().equals(last));
 
         old.close();
-        database.sql()
-                .update(
-                        "UPDATE tiered_setting SET value = '2020-01-01T00:00:00Z' WHERE name = 'declared-at:post_by_author'");
-        assertThat(only(inspect(later), "index-undeclared").subject()).isEqualTo("post_by_author");
+
+        assertThat(of(inspect(later), "index-undeclared"))
+                .map(Finding::subject)
+                .containsExactly("account_unique_handle", "post_by_author");
 
         database.sql().update("UPDATE tiered_setting SET value = ? WHERE name = 'inspection'", """
                 {"format":1,"time":"2999-01-02T03:04:05.678Z","millis":12,"tables":34,"findings":[
                 {"severity":"WARNING","check":"skew","subject":"post","problem":"p","remedy":"r"}]}""");
-        assertThat(inspector(later).latest())
+        assertThat(operations(later).latestInspection())
                 .contains(new InspectionReport(
                         1,
                         Instant.parse("2999-01-02T03:04:05.678Z"),
@@ -303,12 +304,12 @@ class InspectionTest {
         return new Account(id, handle, null, null, null);
     }
 
-    private static Inspector inspector(Instance instance) {
-        return instance.get(Engine.class).inspector();
+    private static TieredOperations operations(Instance instance) {
+        return instance.get(TieredOperations.class);
     }
 
     private static InspectionReport inspect(Instance instance) {
-        return inspector(instance).inspect();
+        return operations(instance).inspect();
     }
 
     private static List<Finding> of(InspectionReport report, String check) {

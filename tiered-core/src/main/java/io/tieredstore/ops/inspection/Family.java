@@ -26,6 +26,11 @@ record Family(FamilyRecord stored, List<Table> tables) {
         return stored.family().name();
     }
 
+    /** Its own name, or that of the entity which it indexes. */
+    String entity() {
+        return stored.derivation() == null ? name() : stored.derivation().content();
+    }
+
     ShardPeriod unit() {
         return stored.family().period();
     }

@@ -7,6 +7,9 @@ import io.tieredstore.catalog.Derivation;
 import io.tieredstore.listener.Listeners;
 import io.tieredstore.monitor.Monitor;
 import io.tieredstore.monitor.StoreHealth;
+import io.tieredstore.ops.Job;
+import io.tieredstore.ops.Task;
+import io.tieredstore.ops.schema.Instances;
 import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.routing.Periods;
 import io.tieredstore.sql.Database;
@@ -14,10 +17,12 @@ import io.tieredstore.sql.Table;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs every check once. What cannot be reached is a finding, and is left out of the other checks. */
@@ -27,6 +32,8 @@ public record Inspection(
         Caches caches,
         Supplier<@Nullable DurableRedis> durableRedis,
         Listeners listeners,
+        Instances instances,
+        Supplier<List<Job>> jobs,
         boolean databusEnabled) {
 
     InspectionReport run(long maxTableRows) {
@@ -75,13 +82,19 @@ public record Inspection(
 
     private void checkTables(List<Database> databases, List<Family> families, long maxTableRows, Findings findings) {
         var sizes = new TableSizes(maxTableRows);
+        var changing = new HashSet<String>();
+        if (!families.isEmpty()) {
+            findings.attempt("jobs", "the catalog", () -> changing.addAll(entitiesBeingAltered()));
+        }
         catalog.databases().inParallel(databases, database -> {
             findings.attempt("table sizes", database.name(), () -> sizes.read(database, families));
             findings.attempt(
                     "foreign keys", database.name(), () -> ServerChecks.cascades(database, families, findings));
             findings.attempt("the schema", database.name(), () -> {
                 var drift = new SchemaDrift(catalog, database);
-                families.forEach(family -> drift.check(family, findings));
+                families.stream()
+                        .filter(family -> !changing.contains(family.entity()))
+                        .forEach(family -> drift.check(family, findings));
             });
             return true;
         });
@@ -89,6 +102,17 @@ public record Inspection(
             sizes.check(family, findings);
             checkNextPeriod(family, findings);
         }
+    }
+
+    /** Their tables differ from one another on purpose. */
+    private List<String> entitiesBeingAltered() {
+        return jobs.get().stream()
+                .filter(job -> job.state() == Job.State.RUNNING || job.state() == Job.State.CANCELLING)
+                .map(Job::task)
+                .flatMap(task -> task instanceof Task.ChangeColumn change
+                        ? Stream.of(change.entity())
+                        : task instanceof Task.DropColumn drop ? Stream.of(drop.entity()) : Stream.empty())
+                .toList();
     }
 
     private void checkNextPeriod(Family family, Findings findings) {
@@ -111,11 +135,11 @@ public record Inspection(
     }
 
     private void checkIndexes(List<Database> reachable, List<Family> families, Findings findings) {
-        var declared = new DeclaredIndexes(catalog);
+
         for (Family index : families) {
             Derivation derivation = index.stored().derivation();
             if (derivation != null) {
-                findings.attempt("its use", index.name(), () -> declared.check(index, findings));
+                findings.attempt("its use", index.name(), () -> checkDeclared(index, findings));
                 families.stream()
                         .filter(content -> content.name().equals(derivation.content()))
                         .filter(content -> isOn(reachable, content) && isOn(reachable, index))
@@ -124,6 +148,17 @@ public record Inspection(
                                 index.name(),
                                 () -> new IndexCheck(catalog, index, content).run(findings)));
             }
+        }
+    }
+
+    private void checkDeclared(Family index, Findings findings) {
+        if (!instances.anyDeclares(index.name())) {
+            findings.info(
+                    "index-undeclared",
+                    index.name(),
+                    "No running instance declares this index, but the Databus still keeps its "
+                            + Findings.number(index.tables().size()) + " tables right.",
+                    "Declare it again if queries could use it. Otherwise it costs only space and the Databus's time.");
         }
     }
 

@@ -38,7 +38,7 @@ public final class Inspector implements AutoCloseable {
     private final InspectionSettings settings;
     private final Catalog catalog;
     private final Leases leases;
-    private final DeclaredIndexes declared;
+
     private final Closer closer = new Closer();
     private final ReentrantLock running = new ReentrantLock();
     private volatile @Nullable InspectionReport own;
@@ -48,17 +48,18 @@ public final class Inspector implements AutoCloseable {
         this.settings = settings;
         this.catalog = inspection.catalog();
         this.leases = new Leases(catalog);
-        this.declared = new DeclaredIndexes(catalog);
     }
 
     public void start() {
-        Duration interval = settings.interval();
-        Duration pause = interval.isZero() ? LONGEST_PAUSE : Collections.min(List.of(interval, LONGEST_PAUSE));
+        if (settings.interval().isZero()) {
+            return;
+        }
+        Duration pause = Collections.min(List.of(settings.interval(), LONGEST_PAUSE));
         var starting = new AtomicBoolean(true);
         closer.add(Chore.every(pause, NAME, () -> {
             // An instance that is still starting has better things to do, and would find its caches unproven.
             if (!starting.getAndSet(false)) {
-                declared.noteIfDue();
+
                 inspectIfDue();
             }
         }));
@@ -84,11 +85,10 @@ public final class Inspector implements AutoCloseable {
     }
 
     private boolean isDue() {
-        return !settings.interval().isZero()
-                && stored().map(report ->
-                                Duration.between(report.time(), Instant.now()).abs())
-                        .map(age -> age.compareTo(settings.interval()) >= 0)
-                        .orElse(true);
+        return stored().map(
+                        report -> Duration.between(report.time(), Instant.now()).abs())
+                .map(age -> age.compareTo(settings.interval()) >= 0)
+                .orElse(true);
     }
 
     /** Inspects now, on this thread. Calls on one instance take turns. */

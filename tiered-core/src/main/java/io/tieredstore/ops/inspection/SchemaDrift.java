@@ -115,7 +115,8 @@ final class SchemaDrift {
 
     private static List<Drift> compare(TableFamily family, List<Column> actual) {
         if (actual.isEmpty()) {
-            return List.of(new Drift(true, "A table is missing", "Restore it from a backup, or rename it back."));
+            return List.of(new Drift(
+                    true, "A table is missing", "Restore it from a backup with a restore job, or rename it back."));
         }
         var drifts = new ArrayList<Drift>();
         for (ColumnDefinition wanted : family.columns()) {
@@ -144,13 +145,11 @@ final class SchemaDrift {
         }
         actual.stream()
                 .filter(column -> family.column(column.name()).isEmpty())
-                .forEach(
-                        column -> drifts.add(
-                                new Drift(
-                                        column.required(),
-                                        "Column " + column.name() + " is not in the catalog"
-                                                + (column.required() ? " and has no default, so inserts fail" : ""),
-                                        "Give the entity that field, or drop the column. A schema change that is under way shows so too.")));
+                .forEach(column -> drifts.add(new Drift(
+                        column.required(),
+                        "Column " + column.name() + " is not in the catalog"
+                                + (column.required() ? " and has no default, so inserts fail" : ""),
+                        "Give the entity that field, or drop the column. A field that is being added shows so too.")));
         Set<String> key =
                 actual.stream().filter(Column::inKey).map(Column::name).collect(Collectors.toSet());
         if (!key.equals(Set.copyOf(family.primaryKey()))) {

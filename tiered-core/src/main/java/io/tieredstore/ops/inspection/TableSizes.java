@@ -1,6 +1,7 @@
 package io.tieredstore.ops.inspection;
 
 import io.tieredstore.annotation.ShardPeriod;
+import io.tieredstore.catalog.TableFacts;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.Table;
@@ -25,28 +26,11 @@ final class TableSizes {
     }
 
     void read(Database database, List<Family> families) {
-        List<String> names = families.stream()
+        rows.putAll(TableFacts.rows(families.stream()
                 .flatMap(family -> family.recentPeriods().stream())
                 .flatMap(List::stream)
                 .filter(table -> table.database().equals(database))
-                .map(Table::name)
-                .toList();
-        if (names.isEmpty()) {
-            return;
-        }
-        database.withPrivateSession(session -> {
-            if (!database.isMariaDb()) {
-                session.execute(Sql.of("SET SESSION information_schema_stats_expiry = 0"));
-            }
-            return session.query(
-                    Sql.of("SELECT TABLE_NAME, TABLE_ROWS FROM information_schema.TABLES"
-                                    + " WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME IN ")
-                            .tuple(names),
-                    row -> {
-                        rows.put(new Table(database, row.getString(1)), row.getLong(2));
-                        return true;
-                    });
-        });
+                .toList()));
     }
 
     void check(Family family, Findings findings) {
