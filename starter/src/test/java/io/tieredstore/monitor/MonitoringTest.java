@@ -110,7 +110,7 @@ class MonitoringTest {
     void slowQuery_ofADerivedMethod_hasItsMethodAndPlanButNoValue() {
         notes.save(new Note(null, OWNER, "text", null));
 
-        slowly(List.of(homeProxy, otherProxy), Long.toString(OWNER), () -> notes.countByOwner(OWNER));
+        slowly(List.of(homeProxy, otherProxy), "COUNT(*) FROM `note_by_owner", () -> notes.countByOwner(OWNER));
 
         SlowMethod.Query query = explained("Notes.countByOwner");
         assertThat(query.sql()).contains("COUNT(*)", "_* WHERE owner=?");
@@ -231,6 +231,22 @@ class MonitoringTest {
                     .doesNotContain("redis");
         } finally {
             redisProxy.restore();
+        }
+    }
+
+    @Test
+    void health_withAnotherDatabaseFrozen_isUpAndAnswersInTime() {
+        otherProxy.freeze();
+        try {
+            long start = System.nanoTime();
+            Health health = health();
+
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(3));
+            assertThat(health.getStatus()).isEqualTo(Status.UP);
+            assertThat(health.getDetails())
+                    .containsEntry("unreachableDatabases", Map.of("b", "No answer within 500 ms"));
+        } finally {
+            otherProxy.restore();
         }
     }
 

@@ -5,15 +5,13 @@ import io.tieredstore.catalog.Catalog;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Pool;
 import io.tieredstore.sql.Replicas;
-import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Meters;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import org.springframework.dao.DataAccessException;
 
 /** Watches this instance's databases and repository calls. */
 public final class Monitor implements AutoCloseable {
@@ -23,6 +21,7 @@ public final class Monitor implements AutoCloseable {
     private final Meters meters;
     private final RepositoryCalls calls;
     private final SlowQueries slowQueries;
+    private final Pings pings = new Pings();
 
     public Monitor(Catalog catalog, Meters meters, Duration slowQuery) {
         this.catalog = catalog;
@@ -92,17 +91,10 @@ public final class Monitor implements AutoCloseable {
         return slowQueries.byMethod();
     }
 
-    /** Asks every database, all at once. */
-    public StoreHealth health() {
-        var unreachable = new ConcurrentSkipListMap<String, String>();
-        catalog.databases().inParallel(catalog.databases().all(), database -> {
-            try {
-                database.control().query(Sql.of("SELECT 1"), row -> true);
-            } catch (DataAccessException e) {
-                unreachable.put(database.name(), Secrets.reasonOf(e));
-            }
-            return true;
-        });
+    /** Asks every database at once. It waits for the catalog's until that fails, and for the others only so long. */
+    public StoreHealth health(Duration patience) {
+        Map<String, String> unreachable =
+                pings.unreachable(catalog.databases().all(), catalog.identity().home(), patience);
         return new StoreHealth(
                 !unreachable.containsKey(catalog.identity().home().name()),
                 unreachable,
@@ -121,5 +113,6 @@ public final class Monitor implements AutoCloseable {
     @Override
     public void close() {
         slowQueries.close();
+        pings.close();
     }
 }

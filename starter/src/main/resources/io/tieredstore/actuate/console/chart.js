@@ -19,7 +19,7 @@ function roundUp(value) {
 export function areaChart({ title, points, classes, label, least }) {
   const end = points.at(-1)?.to ?? 0;
   // It widens as the history grows, so that it is not nearly empty at first.
-  const span = Math.min(WINDOW_MILLIS, Math.max(10_000, Math.ceil((end - (points[0]?.from ?? 0)) / 10_000) * 10_000));
+  const span = Math.min(WINDOW_MILLIS, Math.max(10_000, Math.floor((end - (points[0]?.from ?? 0)) / 1000) * 1000));
   const height = (point, layers) => point.values.slice(0, layers).reduce((a, b) => a + b, 0);
   const top = roundUp(Math.max(least, ...points.map((point) => height(point, classes.length) * 0.999999)));
   const edge = (layers) => points.flatMap((point, i) => (i === 0 ? [point.from, point.to] : [point.to]).map((at) =>

@@ -14,6 +14,7 @@ import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.routing.Periods;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Table;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -36,16 +37,17 @@ public record Inspection(
         Supplier<List<Job>> jobs,
         boolean databusEnabled) {
 
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
     InspectionReport run(long maxTableRows) {
         long start = System.nanoTime();
         var findings = new Findings();
-        StoreHealth health = monitor.health();
+        StoreHealth health = monitor.health(PATIENCE);
         health.unreachableDatabases()
                 .forEach((name, reason) -> findings.critical(
                         "database-down",
                         name,
-                        "It does not answer, so calls that need it fail and its tables were not inspected. The reason: "
-                                + reason,
+                        "It does not answer, so calls that need it fail and its tables were not inspected. " + reason,
                         "Start it, or mend the network or the account. The instances connect again by themselves."));
         List<Database> reachable = catalog.databases().all().stream()
                 .filter(database -> !health.unreachableDatabases().containsKey(database.name()))
