@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
+import io.tieredstore.testing.Signals;
 import io.tieredstore.testing.TestDatabase;
 import java.io.IOException;
 import java.time.Duration;
@@ -78,34 +79,33 @@ class HBaseStreamTest extends StreamContract {
 
     @Test
     @DisabledOnOs(OS.WINDOWS)
-    void append_hbaseFrozen_failsInTimeAndTakesTheResendOnce() throws Exception {
+    void append_hbaseFrozen_failsInTimeAndTakesTheResendOnce() {
         try (Instance impatient =
                 application(Readings.class).with("tiered.hbase.timeout", "2s").start()) {
             Readings sender = impatient.get(Readings.class);
             sender.append(reading("frozen", 0));
-            signalHBase("STOP");
+            Signals.pause(Servers.hbase().pid());
             try {
                 long start = System.nanoTime();
                 assertThatThrownBy(() -> sender.append(reading("frozen", 1)))
                         .isInstanceOf(TransientDataAccessException.class)
                         .hasMessageContaining("HBase");
                 assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(5));
+
+                // The next calls do not wait to find that out again.
+                start = System.nanoTime();
+                assertThatThrownBy(() -> sender.append(reading("frozen", 1)))
+                        .isInstanceOf(TransientDataAccessException.class);
+                assertThatThrownBy(() -> sender.latest("frozen", 1)).isInstanceOf(TransientDataAccessException.class);
+                assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(1));
             } finally {
-                signalHBase("CONT");
+                Signals.resume(Servers.hbase().pid());
             }
-            sender.append(reading("frozen", 1));
+            Instance.eventually()
+                    .ignoreExceptionsInstanceOf(TransientDataAccessException.class)
+                    .untilAsserted(() -> sender.append(reading("frozen", 1)));
             assertThat(all(sender, "frozen")).isEqualTo(series("frozen", 2));
         }
-    }
-
-    private static void signalHBase(String signal) throws Exception {
-        assertThat(new ProcessBuilder(
-                                "sh",
-                                "-c",
-                                "kill -s " + signal + " " + Servers.hbase().pid())
-                        .start()
-                        .waitFor())
-                .isZero();
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.tieredstore.cache.Caches;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogIdLedger;
 import io.tieredstore.catalog.DdlMode;
+import io.tieredstore.catalog.FamilyTables;
 import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.databus.Databus;
 import io.tieredstore.entity.CounterStore;
@@ -173,6 +174,9 @@ public final class Engine implements AutoCloseable {
                 () -> catalog.declaredHere().stream()
                         .filter(tables -> !tables.stored().family().keyedByTime())
                         .forEach(tables -> tables.createAhead(System.currentTimeMillis()))));
+        // So that rows of any period can be found while the catalog's database is down.
+        closer.add(Chore.every(
+                CREATE_AHEAD_EVERY, "periods", () -> catalog.declaredHere().forEach(FamilyTables::placements)));
         closer.add(new Databus(
                 catalog,
                 infrastructure.caches(),
