@@ -18,6 +18,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** Turns the properties and the application's own connections into the engine's settings. */
@@ -33,6 +34,15 @@ final class EngineSettingsReader {
             @Nullable DataSource dataSource,
             @Nullable JdbcConnectionDetails details,
             @Nullable LettuceConnectionFactory redis) {
+        return read(properties, dataSource, details, redis, null);
+    }
+
+    static EngineSettings read(
+            TieredProperties properties,
+            @Nullable DataSource dataSource,
+            @Nullable JdbcConnectionDetails details,
+            @Nullable LettuceConnectionFactory redis,
+            @Nullable SslBundles bundles) {
         if (redis == null) {
             throw new TieredConfigurationException(
                     "The application has no single LettuceConnectionFactory.",
@@ -59,7 +69,7 @@ final class EngineSettingsReader {
                 dataSource,
                 new IdLayout(ids.epoch(), ids.flagBits(), ids.workerBits(), ids.sequenceBits()),
                 new CacheSettings(redis, properties.memcached().servers(), localBytes, maxStaleness),
-                CounterSettingsReader.read(properties.counters(), redis),
+                CounterSettingsReader.read(properties.counters(), redis, bundles),
                 properties.hbase().settings(),
                 properties.databus().enabled());
     }

@@ -84,7 +84,7 @@ public record TieredProperties(
     /**
      * The memcached tier.
      *
-     * @param servers Servers as host:port, written alike on every instance.
+     * @param servers Servers as host:port. A changed value replaces the list of the whole fleet.
      */
     public record MemcachedProperties(@DefaultValue List<String> servers) {}
 
@@ -92,25 +92,70 @@ public record TieredProperties(
      * Counters and membership.
      *
      * @param timeout How long a call is tried while Redis does not answer.
+     * @param replicas Replicas that must have a change before it is acknowledged. By default all that are in step.
      */
     public record CounterProperties(
             @DefaultValue RedisProperties redis,
-            @DefaultValue("5s") Duration timeout) {}
+            @DefaultValue("5s") Duration timeout,
+            @Nullable Integer replicas) {}
 
     /**
-     * A Redis of their own for counters and membership.
+     * A Redis of their own for counters and membership. Without url, sentinel or cluster, spring.data.redis is used.
      *
-     * @param url Its redis://, rediss:// or redis-sentinel:// URL. By default spring.data.redis is used.
-     * @param cluster Whether the URL leads to a node of a Redis Cluster.
+     * @param url Its redis://, rediss:// or redis-sentinel:// URL.
+     * @param username Account name, unless the URL has one.
+     * @param password Account password, unless the URL has one.
      */
     public record RedisProperties(
-            @Nullable String url, @DefaultValue("false") boolean cluster) {
+            @Nullable String url,
+            @Nullable String username,
+            @Nullable String password,
+            @DefaultValue SentinelProperties sentinel,
+            @DefaultValue ClusterProperties cluster,
+            @DefaultValue SslProperties ssl) {
 
         @Override
         public String toString() {
-            return "RedisProperties[cluster=" + cluster + "]";
+            return "RedisProperties[username=" + username + "]";
         }
     }
+
+    /**
+     * The sentinels that name a Redis.
+     *
+     * @param master Name of the primary.
+     * @param nodes Sentinels as host:port.
+     * @param username Account name on the sentinels.
+     * @param password Account password on the sentinels.
+     */
+    public record SentinelProperties(
+            @Nullable String master,
+            @DefaultValue List<String> nodes,
+            @Nullable String username,
+            @Nullable String password) {
+
+        @Override
+        public String toString() {
+            return "SentinelProperties[master=" + master + "]";
+        }
+    }
+
+    /**
+     * A Redis Cluster.
+     *
+     * @param nodes Some of its nodes as host:port.
+     */
+    public record ClusterProperties(@DefaultValue List<String> nodes) {}
+
+    /**
+     * TLS for a Redis.
+     *
+     * @param enabled Whether to use TLS. A bundle or a rediss:// URL turns it on too.
+     * @param bundle Name of the SSL bundle. By default that of spring.data.redis.
+     */
+    public record SslProperties(
+            @DefaultValue("false") boolean enabled,
+            @Nullable String bundle) {}
 
     /**
      * HBase, which needs the dependency tiered-hbase.

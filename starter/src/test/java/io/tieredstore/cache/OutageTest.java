@@ -9,6 +9,7 @@ import io.tieredstore.fleet.Key;
 import io.tieredstore.fleet.Tiering;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
+import io.tieredstore.testing.Threads;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,6 +64,22 @@ class OutageTest {
     void redisFrozen_readsAndWritesGoOnAndNothingIsStaleAfterwards() {
         assertOutageIsHarmless(
                 () -> List.of(a, b).forEach(member -> member.redis().freeze()), Tiering.BOTH_TIERS, Tiering.REDIS_ONLY);
+    }
+
+    @Test
+    void redisFrozen_noReadWaitsASecond() {
+        Key key = fleet.cachedKey(Tiering.REDIS_ONLY);
+        List.of(a, b).forEach(member -> member.redis().freeze());
+
+        List<Duration> waits = Threads.together(16, thread -> {
+            long start = System.nanoTime();
+            for (int i = 0; i < 10; i++) {
+                assertThat(key.read(thread % 2 == 0 ? a : b)).isEqualTo("old");
+            }
+            return Duration.ofNanos(System.nanoTime() - start);
+        });
+
+        assertThat(waits).allSatisfy(tenReads -> assertThat(tenReads).isLessThan(Duration.ofSeconds(1)));
     }
 
     @Test

@@ -14,6 +14,7 @@ import io.tieredstore.testing.RedisAdmin;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
 import io.tieredstore.testing.Threads;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -183,6 +184,28 @@ class CounterFaultsTest {
     }
 
     @Test
+    void calls_onceAFrozenRedisIsKnownToBeDown_failAtOnceAndResumeByThemselves() {
+        StatsRepository stats = impatient.get(StatsRepository.class);
+        SeenRepository seen = impatient.get(SeenRepository.class);
+        proxy.freeze();
+        Instance.eventually()
+                .untilAsserted(() -> assertThatThrownBy(() -> stats.incrementLikes(0L))
+                        .isInstanceOf(TransientDataAccessResourceException.class));
+
+        long start = System.nanoTime();
+        for (int i = 0; i < 20; i++) {
+            assertThatThrownBy(() -> stats.incrementLikes(id)).isInstanceOf(TransientDataAccessResourceException.class);
+            assertThatThrownBy(() -> seen.add(new Seen(id, 1)))
+                    .isInstanceOf(TransientDataAccessResourceException.class);
+        }
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(2));
+
+        proxy.restore();
+        assertThat(Instance.eventually().ignoreExceptions().until(() -> stats.likes(id), likes -> true))
+                .isZero();
+    }
+
+    @Test
     void rows_whileRedisIsDown_areSaved_andADeleteTellsOfItsCounters() {
         Posts posts = impatient.get(Posts.class);
         proxy.refuse();
@@ -208,8 +231,9 @@ class CounterFaultsTest {
     }
 
     @Test
-    void fullRedis_refusesChanges_andStillAnswers() {
+    void fullRedis_refusesChanges_andStillAnswersAndDeletes() {
         stats(0).incrementLikes(id);
+        stats(0).incrementLikes(id + 1);
         RedisAdmin.on(redis, commands -> commands.configSet("maxmemory", "1"));
         try {
             assertThatThrownBy(() -> stats(0).incrementLikes(id))
@@ -218,6 +242,11 @@ class CounterFaultsTest {
             assertThatThrownBy(() -> instances.get(0).get(SeenRepository.class).add(new Seen(id, 1)))
                     .hasMessageContaining("OOM");
             assertThat(stats(0).likes(id)).isEqualTo(1);
+
+            stats(0).deleteById(id + 1);
+            assertThat(stats(0).findAllById(List.of(id, id + 1)))
+                    .extracting(Fixtures.Stats::postId)
+                    .containsExactly(id);
         } finally {
             RedisAdmin.on(redis, commands -> commands.configSet("maxmemory", "0"));
         }

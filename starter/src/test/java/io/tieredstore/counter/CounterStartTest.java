@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.data.annotation.Id;
@@ -176,9 +177,10 @@ class CounterStartTest {
                     .start()) {
                 StatsRepository stats = instance.get(StatsRepository.class);
                 proxy.restore();
-                assertThatThrownBy(() -> stats.incrementLikes(1L))
-                        .isInstanceOf(DataAccessResourceFailureException.class)
-                        .hasMessageContainingAll("tiered.counters.redis", "appendonly is no");
+                Instance.eventually()
+                        .untilAsserted(() -> assertThatThrownBy(() -> stats.incrementLikes(1L))
+                                .isInstanceOf(DataAccessResourceFailureException.class)
+                                .hasMessageContainingAll("tiered.counters.redis", "appendonly is no"));
 
                 proxy.switchTo(fit.port());
                 assertThat(Instance.eventually()
@@ -187,6 +189,27 @@ class CounterStartTest {
                         .isEqualTo(1);
             }
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            replicas=-1                                                  | replicas is -1   | 0 or more
+            redis.password=s3cret                                        | names no Redis   | exactly one of
+            redis.url=redis://127.0.0.1:1 redis.cluster.nodes=127.0.0.1:1 | more than one    | exactly one of
+            redis.sentinel.master=main                                   | is incomplete    | its master and its nodes
+            redis.cluster.nodes=:s3cret@127.0.0.1:1                      | is no address    | host:port
+            redis.url=redis://127.0.0.1:1 redis.ssl.bundle=none          | no such bundle   | spring.ssl.bundle
+            """)
+    void ownRedis_withWrongProperties_namesCauseAndRemedy(String properties, String problem, String remedy) {
+        Instance.Builder application = Instance.on(DATABASE, StatsRepository.class);
+        Stream.of(properties.split(" ", -1))
+                .map(property -> property.split("=", 2))
+                .forEach(property -> application.with("tiered.counters." + property[0], property[1]));
+
+        var refusal = application.refusal();
+
+        assertThat(refusal.problem()).contains("tiered.counters", problem).doesNotContain("s3cret");
+        assertThat(refusal.remedy()).contains(remedy);
     }
 
     @Test

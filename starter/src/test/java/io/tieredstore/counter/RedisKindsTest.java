@@ -3,7 +3,6 @@ package io.tieredstore.counter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lettuce.core.KillArgs;
 import io.tieredstore.annotation.Counter;
 import io.tieredstore.annotation.Membership;
 import io.tieredstore.counter.Fixtures.Seen;
@@ -16,23 +15,18 @@ import io.tieredstore.model.Storage;
 import io.tieredstore.repository.MembershipRepository;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.support.Closer;
-import io.tieredstore.support.Waits;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.RedisAdmin;
 import io.tieredstore.testing.RedisCluster;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TestDatabase;
-import io.tieredstore.testing.Threads;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -262,56 +256,10 @@ class RedisKindsTest {
 
     @Nested
     class Cluster extends Suite {
-        private RedisCluster cluster;
-
         @Override
         void configure(Instance.Builder application) {
-            cluster = closer.add(new RedisCluster());
-            application
-                    .with(
-                            "tiered.counters.redis.url",
-                            "redis://127.0.0.1:" + cluster.nodes().get(0).port())
-                    .with("tiered.counters.redis.cluster", true)
-                    .with("tiered.counters.timeout", "30s");
-        }
-
-        @Test
-        void increments_throughReshardingAndCutNodes_countOnce() {
-            StatsRepository stats = instance.get(StatsRepository.class);
-            Map<Long, Long> ones = LongStream.range(0, 1000).boxed().collect(Collectors.toMap(key -> key, key -> 1L));
-            var rounds = new AtomicLong();
-            var stop = new AtomicBoolean();
-            var load = Threads.start(() -> {
-                while (!stop.get() && rounds.get() < 5000) {
-                    assertThat(stats.incrementLikes(ones).values()).containsOnly(rounds.incrementAndGet());
-                }
-                return true;
-            });
-            Runnable progress = () -> {
-                long target = rounds.get() + 2;
-                Instance.eventually().until(() -> rounds.get() >= target || load.isDone());
-            };
-            try {
-                progress.run();
-                LocalServer from = cluster.nodes().get(0);
-                List<String> receipts = RedisAdmin.on(from, redis -> redis.keys("*:stats:*:receipts"));
-                for (String key : receipts.subList(0, 3)) {
-                    cluster.moveSlotOf(key, from, cluster.nodes().get(1), () -> Waits.pause(Duration.ofMillis(20)));
-                    progress.run();
-                }
-                for (LocalServer node : cluster.nodes()) {
-                    RedisAdmin.on(node, redis -> redis.clientKill(KillArgs.Builder.typeNormal()));
-                    progress.run();
-                }
-            } finally {
-                stop.set(true);
-            }
-            load.join();
-
-            assertThat(stats.findAllById(ones.keySet())).hasSize(1000).allMatch(found -> found.likes() == rounds.get());
-            cluster.nodes()
-                    .forEach(node ->
-                            assertThat(RedisAdmin.bytes(node, "*:stats:*")).isPositive());
+            RedisCluster cluster = closer.add(new RedisCluster(false));
+            cluster.properties("spring.data.redis").forEach(application::with);
         }
     }
 }

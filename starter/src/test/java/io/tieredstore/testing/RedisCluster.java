@@ -1,80 +1,131 @@
 package io.tieredstore.testing;
 
-import io.lettuce.core.MigrateArgs;
-import io.lettuce.core.codec.StringCodec;
-import io.lettuce.core.output.StatusOutput;
-import io.lettuce.core.protocol.CommandArgs;
+import static io.tieredstore.testing.Instance.eventually;
+
+import io.lettuce.core.cluster.SlotHash;
+import io.lettuce.core.cluster.models.partitions.ClusterPartitionParser;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode.NodeFlag;
 import io.lettuce.core.protocol.CommandType;
 import io.tieredstore.devservices.LocalServer;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import org.springframework.util.StringUtils;
 
-/** Three Redis primaries that share the slots. It needs Redis 7 or later. */
-public final class RedisCluster implements AutoCloseable {
+/** Three primaries that share the slots, each with a replica or none. */
+public final class RedisCluster extends ReplicatedRedis {
 
     private static final int SLOTS = 16384;
+    private static final int PRIMARIES = 3;
 
-    private final List<LocalServer> nodes = new ArrayList<>();
-
-    public RedisCluster() {
-        Servers.required("REDISSERVER");
+    public RedisCluster(boolean withReplicas) {
         int firstBus = freePort();
-        for (int i = 0; i < 3; i++) {
-            int bus = i == 0 ? firstBus : freePort();
-            LocalServer node = Servers.newRedis("--cluster-enabled", "yes", "--cluster-port", Integer.toString(bus));
-            nodes.add(node);
-            cluster(node, "ADDSLOTSRANGE", SLOTS * i / 3, SLOTS * (i + 1) / 3 - 1);
+        for (int i = 0; i < (withReplicas ? 2 : 1) * PRIMARIES; i++) {
+            String settings = "--cluster-enabled yes --tls-cluster yes --cluster-node-timeout 1500"
+                    + " --cluster-require-full-coverage no --cluster-replica-validity-factor 0"
+                    + " --cluster-allow-replica-migration no --cluster-port " + (i == 0 ? firstBus : freePort());
+            LocalServer node = start(settings.split(" ", -1));
+            cluster(node, "SET-CONFIG-EPOCH", i + 1);
+            if (i < PRIMARIES) {
+                cluster(node, "ADDSLOTSRANGE", SLOTS * i / PRIMARIES, SLOTS * (i + 1) / PRIMARIES - 1);
+            }
             if (i > 0) {
-                cluster(node, "MEET", "127.0.0.1", nodes.get(0).port(), firstBus);
+                cluster(node, "MEET", "127.0.0.1", tlsPort(servers().get(0)), firstBus);
             }
         }
-        Instance.eventually()
-                .until(() -> nodes.stream()
-                        .allMatch(node -> RedisAdmin.on(node, redis -> redis.clusterInfo())
-                                .contains("cluster_state:ok")));
-    }
-
-    public List<LocalServer> nodes() {
-        return nodes;
-    }
-
-    /** Moves the slot of a key as resharding does, one key at a time, and runs {@code between} after each. */
-    public void moveSlotOf(String key, LocalServer from, LocalServer to, Runnable between) {
-        int slot = RedisAdmin.on(from, redis -> redis.clusterKeyslot(key)).intValue();
-        String target = RedisAdmin.on(to, redis -> redis.clusterMyId());
-        cluster(to, "SETSLOT", slot, "IMPORTING", RedisAdmin.on(from, redis -> redis.clusterMyId()));
-        cluster(from, "SETSLOT", slot, "MIGRATING", target);
-        for (String moved : RedisAdmin.on(from, redis -> redis.clusterGetKeysInSlot(slot, 1000))) {
-            RedisAdmin.on(
-                    from, redis -> redis.migrate("127.0.0.1", to.port(), 0, 5000, MigrateArgs.Builder.key(moved)));
-            between.run();
+        for (int i = PRIMARIES; i < servers().size(); i++) {
+            LocalServer replica = servers().get(i);
+            String primary = idOf(servers().get(i - PRIMARIES));
+            eventually().ignoreExceptions().untilAsserted(() -> cluster(replica, "REPLICATE", primary));
         }
-        cluster(to, "SETSLOT", slot, "NODE", target);
-        cluster(from, "SETSLOT", slot, "NODE", target);
-    }
-
-    private static void cluster(LocalServer node, Object... words) {
-        var arguments = new CommandArgs<>(StringCodec.UTF8);
-        Stream.of(words).forEach(word -> arguments.add(word.toString()));
-        RedisAdmin.on(
-                node, redis -> redis.dispatch(CommandType.CLUSTER, new StatusOutput<>(StringCodec.UTF8), arguments));
-    }
-
-    private static int freePort() {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        awaitOrder();
     }
 
     @Override
-    public void close() {
-        nodes.forEach(LocalServer::close);
+    Map<String, String> addresses() {
+        return Map.of("cluster.nodes", "127.0.0.1:" + tlsPort(servers().get(0)));
+    }
+
+    @Override
+    public LocalServer primaryOf(String key) {
+        int slot = SlotHash.getSlot(key);
+        return servers().stream()
+                .filter(this::isPrimary)
+                .filter(node ->
+                        ClusterPartitionParser.parse(this.<String>on(node, redis -> redis.clusterNodes())).stream()
+                                .anyMatch(known -> known.is(NodeFlag.MYSELF) && known.hasSlot(slot)))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @Override
+    public void failOver(LocalServer primary) {
+        LocalServer replica = replicasOf(primary).get(0);
+        // Primaries do not vote twice in quick succession, and a refused election is not repeated.
+        eventually().pollInterval(Duration.ofSeconds(1)).ignoreExceptions().until(() -> {
+            if (!isPrimary(replica)) {
+                cluster(replica, "FAILOVER");
+            }
+            return !isPrimary(primary);
+        });
+        awaitOrder();
+    }
+
+    @Override
+    public void restart(LocalServer server) {
+        server.restart();
+        awaitOrder();
+    }
+
+    /** Also until every node knows every other's role, or it would not vote for a replica. */
+    public void awaitOrder() {
+        eventually()
+                .pollInterval(Duration.ofMillis(100))
+                .until(() -> isInOrder(PRIMARIES)
+                        && servers().stream()
+                                .allMatch(node -> on(node, redis -> {
+                                    String nodes = redis.clusterNodes();
+                                    return redis.clusterInfo().contains("cluster_state:ok")
+                                            && !nodes.contains("fail")
+                                            && StringUtils.countOccurrencesOf(nodes, "slave")
+                                                    == servers().size() - PRIMARIES;
+                                })));
+    }
+
+    /** Moves the slot of a key as resharding does, one key at a time, and runs {@code between} after each. */
+    public void moveSlotOf(String key, LocalServer to, IntConsumer between) {
+        LocalServer from = primaryOf(key);
+        int slot = SlotHash.getSlot(key);
+        cluster(to, "SETSLOT", slot, "IMPORTING", idOf(from));
+        cluster(from, "SETSLOT", slot, "MIGRATING", idOf(to));
+        for (List<String> left = keysIn(from, slot); !left.isEmpty(); left = keysIn(from, slot)) {
+            RedisAdmin.run(
+                    from,
+                    PASSWORD,
+                    CommandType.MIGRATE,
+                    "127.0.0.1",
+                    tlsPort(to),
+                    left.get(0),
+                    0,
+                    5000,
+                    "AUTH",
+                    PASSWORD);
+            between.accept(left.size() - 1);
+        }
+        cluster(to, "SETSLOT", slot, "NODE", idOf(to));
+        cluster(from, "SETSLOT", slot, "NODE", idOf(to));
+    }
+
+    private List<String> keysIn(LocalServer node, int slot) {
+        return on(node, redis -> redis.clusterGetKeysInSlot(slot, 1000));
+    }
+
+    private String idOf(LocalServer node) {
+        return on(node, redis -> redis.clusterMyId());
+    }
+
+    private static void cluster(LocalServer node, Object... words) {
+        RedisAdmin.run(node, PASSWORD, CommandType.CLUSTER, words);
     }
 }

@@ -33,17 +33,40 @@ public final class Caches implements AutoCloseable {
         this.settings = settings;
         this.catalog = catalog;
         this.meters = meters;
-        this.tiers = new SharedTiers(catalog.identity().id(), settings.redis(), settings.memcachedServers());
-        this.receiver = new NoticeReceiver(catalog, instance, tiers.memcachedId());
+        this.tiers = new SharedTiers(catalog, settings);
+        this.receiver = new NoticeReceiver(catalog, instance, tiers);
         tiers.subscribe(receiver::receive);
         this.budget = new LocalBudget(catalog, settings.localBytes());
         chores.add(Chore.every(Duration.ofSeconds(1), "local-cache-size", budget::tick));
         chores.add(Chore.every(Duration.ofSeconds(1), "auditor", () -> auditors.forEach(Auditor::tick)));
+        Map.of("redis", tiers.redis(), "memcached", tiers.memcached())
+                .forEach((name, tier) -> meters.gauge(
+                        "tiered.cache.reachable",
+                        "Share of a shared tier's keys whose server answers this instance",
+                        tier::reachable,
+                        "tier",
+                        name));
+    }
+
+    /** The fleet's memcached servers as host:port, as this instance last read them: at most a second ago. */
+    public List<String> memcachedServers() {
+        return tiers.memcached().addresses();
+    }
+
+    /**
+     * Changes the memcached servers of all instances, which follow within a second. Only the keys that move are lost.
+     *
+     * @throws InvalidDataAccessApiUsageException if one is not host:port
+     */
+    public void setMemcachedServers(List<String> servers) {
+        tiers.memcached().replaceAddresses(servers);
     }
 
     /** Refuses a policy whose tier has no servers. */
     public void check(String entity, CachePolicy policy) {
-        if (policy.tier() == CacheTier.MEMCACHED && tiers.get(CacheTier.MEMCACHED) == null) {
+        if (policy.tier() == CacheTier.MEMCACHED
+                && settings.memcachedServers().isEmpty()
+                && memcachedServers().isEmpty()) {
             throw new TieredConfigurationException(
                     "'" + entity + "' is cached in memcached, but no server is configured.",
                     "Set tiered.memcached.servers, or tiered.entities." + entity + ".cache.tier=redis.");

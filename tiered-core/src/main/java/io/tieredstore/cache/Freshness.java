@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Until when one region's caches are proven right.
@@ -13,26 +14,44 @@ import java.util.Map;
  */
 final class Freshness {
 
+    /**
+     * @param at when the nonce was written, by {@link System#nanoTime()}
+     * @param slotsVersion of the {@link SlotMap} that the Databus went by
+     */
+    record Proof(long at, long slotsVersion) {}
+
     private final long maxStalenessNanos;
-    private final long never;
-    private final Map<String, Long> provenAtByDatabase = new HashMap<>();
+    private final Proof never;
+    private final Map<String, Proof> byDatabase = new HashMap<>();
+    private volatile Proof proof;
+
+    // The same as the proof has, one step nearer for a local hit.
     private volatile long provenAt;
+
     private volatile long epoch;
 
     Freshness(Duration maxStaleness) {
         this.maxStalenessNanos = maxStaleness.toNanos();
-        this.never = System.nanoTime() - maxStalenessNanos;
-        this.provenAt = never;
+        this.never = new Proof(System.nanoTime() - maxStalenessNanos, 0);
+        this.proof = never;
+        this.provenAt = never.at;
     }
 
     boolean isProven(long now) {
         return now - provenAt < maxStalenessNanos;
     }
 
-    /** Whether the proof also vouches for a shared tier that was suspect at some time. */
+    /** The proof, unless it has run out. */
+    @Nullable
+    Proof proof(long now) {
+        Proof latest = proof;
+        return now - latest.at < maxStalenessNanos ? latest : null;
+    }
+
+    /** Whether the proof also vouches for all servers of a shared tier that answer. */
     boolean covers(SharedTier tier, long now) {
-        long at = provenAt;
-        return now - at < maxStalenessNanos && at - tier.suspectSince() > 0;
+        Proof latest = proof(now);
+        return latest != null && tier.isCoveredBy(latest);
     }
 
     /** Until when a value read from the primary at this time needs no proof. */
@@ -55,13 +74,16 @@ final class Freshness {
         return moved;
     }
 
-    synchronized void prove(String database, long sentAt, Collection<String> needed) {
-        provenAtByDatabase.merge(database, sentAt, (a, b) -> a - b > 0 ? a : b);
+    synchronized void prove(String database, Proof returned, Collection<String> needed) {
+        byDatabase.merge(database, returned, (a, b) -> a.at - b.at > 0 ? a : b);
         long oldest = System.nanoTime();
+        long version = Long.MAX_VALUE;
         for (String name : needed) {
-            long at = provenAtByDatabase.getOrDefault(name, never);
-            oldest = at - oldest < 0 ? at : oldest;
+            Proof one = byDatabase.getOrDefault(name, never);
+            oldest = one.at - oldest < 0 ? one.at : oldest;
+            version = Math.min(version, one.slotsVersion);
         }
+        proof = new Proof(oldest, version);
         provenAt = oldest;
     }
 }

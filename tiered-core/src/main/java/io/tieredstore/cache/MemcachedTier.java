@@ -1,203 +1,112 @@
 package io.tieredstore.cache;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
+import io.tieredstore.catalog.Catalog;
 import io.tieredstore.support.Chore;
-import io.tieredstore.support.Chunks;
-import io.tieredstore.support.TieredConfigurationException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import io.tieredstore.support.Hashes;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.Base64;
-import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeoutException;
-import net.rubyeye.xmemcached.GetsResponse;
-import net.rubyeye.xmemcached.MemcachedClient;
-import net.rubyeye.xmemcached.XMemcachedClientBuilder;
-import net.rubyeye.xmemcached.exception.MemcachedException;
-import net.rubyeye.xmemcached.impl.KetamaMemcachedSessionLocator;
-import net.rubyeye.xmemcached.transcoders.CachedData;
-import net.rubyeye.xmemcached.transcoders.PrimitiveTypeTranscoder;
-import net.rubyeye.xmemcached.utils.AddrUtil;
-import org.jspecify.annotations.Nullable;
-import org.springframework.dao.TransientDataAccessResourceException;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
-/** The shared tier on memcached, which hides its limits on keys, values and lifetimes. */
+/**
+ * The shared tier on memcached. Each slot belongs to the listed server that scores highest for it (rendezvous hashing), so
+ * a server that is added or removed moves only its own slots. A dead server's slots are not handed to the others.
+ */
 final class MemcachedTier extends SharedTier {
 
-    /** Anything above 30 days would be read as a date. */
-    private static final long MAX_TTL_SECONDS = Duration.ofDays(29).toSeconds();
+    static final int SLOTS = 1024;
 
-    private static final int MAX_KEY_BYTES = 200;
-    private static final int KEYS_PER_DELETE = 500;
-    private static final RawBytes RAW = new RawBytes();
+    private static final Duration READ_LIST_EVERY = Duration.ofSeconds(1);
 
-    private final String servers;
-    private final MemcachedClient client;
-    private final ExecutorService dropping = Executors.newCachedThreadPool(Chore.threads("memcached"));
+    private final Catalog catalog;
+    private final String identityKey;
+    private final Chore listReader;
+    private final Map<String, MemcachedServer> servers = new HashMap<>();
+    private final Object listLock = new Object();
+    private List<String> addressBySlot = List.of();
+    private volatile List<String> addresses = List.of();
 
-    MemcachedTier(List<String> servers) {
-        this.servers = servers.stream().sorted().collect(joining(" "));
-        try {
-            var builder = new XMemcachedClientBuilder(AddrUtil.getAddresses(this.servers));
-            builder.setSessionLocator(new KetamaMemcachedSessionLocator());
-            // Otherwise a dead node's keys move to its neighbours, and come back stale.
-            builder.setFailureMode(true);
-            builder.setOpTimeout(TIMEOUT.toMillis());
-            builder.setConnectTimeout(1000);
-            builder.setHealSessionInterval(250);
-            builder.setTranscoder(RAW);
-            this.client = builder.build();
-        } catch (IOException | IllegalArgumentException e) {
-            throw new TieredConfigurationException(
-                    "tiered.memcached.servers is not usable: " + e.getMessage() + ".",
-                    "List the servers as host:port.",
-                    e);
-        }
+    MemcachedTier(Catalog catalog, List<String> configured) {
+        super(catalog, "memcached", SLOTS);
+        this.catalog = catalog;
+        this.identityKey = "t:" + catalog.identity().id() + ":#server";
+        adopt(() -> MemcachedList.configure(catalog, configured));
+        this.listReader =
+                Chore.every(READ_LIST_EVERY, "memcached-list", () -> adopt(() -> MemcachedList.read(catalog)));
     }
 
     @Override
-    List<byte @Nullable []> get(List<byte[]> keys) {
-        List<String> names = names(keys);
-        if (names.size() == 1) {
-            return Collections.singletonList(call(() -> client.get(names.get(0), RAW)));
-        }
-        Map<String, byte[]> found = call(() -> client.get(names, RAW));
-        return names.stream().map(found::get).toList();
+    int slotOf(byte[] key) {
+        return slot(key);
     }
 
-    @Override
-    boolean[] lease(List<byte[]> keys, List<byte[]> dead, byte[] token) {
-        call(() -> {
-            for (String name : names(dead)) {
-                client.deleteWithNoReply(name);
+    static int slot(byte[] key) {
+        return (int) Hashes.of(key) & (SLOTS - 1);
+    }
+
+    /** The address that each slot belongs to, or nothing without any. */
+    static List<String> assign(List<String> addresses) {
+        Map<String, Long> hashes = addresses.stream().collect(Collectors.toMap(address -> address, Hashes::of));
+        return LongStream.range(0, SLOTS)
+                .mapToObj(slot -> addresses.stream()
+                        .max(Comparator.comparingLong(
+                                address -> Hashes.of(requireNonNull(hashes.get(address)) + slot))))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    List<String> addresses() {
+        return addresses;
+    }
+
+    void replaceAddresses(List<String> given) {
+        adopt(() -> MemcachedList.replace(catalog, given));
+    }
+
+    // Read under the lock, so that an older list never follows a newer one.
+    private void adopt(Supplier<List<String>> source) {
+        synchronized (listLock) {
+            List<String> list = source.get();
+            if (!list.equals(addresses)) {
+                switchTo(list).forEach(MemcachedServer::close);
             }
-            for (String name : names(keys)) {
-                client.addWithNoReply(name, (int) LEASE_TIME.toSeconds(), token, RAW);
-            }
-            return true;
-        });
-        List<byte @Nullable []> holders = get(keys);
-        var won = new boolean[keys.size()];
-        for (int i = 0; i < won.length; i++) {
-            won[i] = Arrays.equals(holders.get(i), token);
-        }
-        return won;
-    }
-
-    // The CAS number is read only now, beside the token: the numbers start again when memcached restarts.
-    @Override
-    void fill(byte[] key, byte[] token, byte @Nullable [] value, Duration ttl) {
-        String name = name(key);
-        GetsResponse<byte[]> held = call(() -> client.gets(name, RAW));
-        if (held == null || !Arrays.equals(held.getValue(), token)) {
-            return;
-        }
-        int seconds = (int) Math.min(MAX_TTL_SECONDS, ttl.toSeconds() + 1);
-        call(() -> {
-            try {
-                return value != null ? client.cas(name, seconds, value, RAW, held.getCas()) : client.delete(name);
-            } catch (net.rubyeye.xmemcached.exception.MemcachedServerException tooLargeForThisServer) {
-                return client.delete(name);
-            }
-        });
-    }
-
-    @Override
-    CompletableFuture<?> drop(List<byte[]> keys) {
-        return CompletableFuture.runAsync(
-                () -> Chunks.of(names(keys), KEYS_PER_DELETE).forEach(this::delete), dropping);
-    }
-
-    // Deletes are pipelined without replies. Reading the keys afterwards shows whether they arrived.
-    private void delete(List<String> names) {
-        call(() -> {
-            for (String name : names) {
-                client.deleteWithNoReply(name);
-            }
-            for (String name : client.get(names, RAW).keySet()) {
-                client.delete(name);
-            }
-            return true;
-        });
-    }
-
-    @Override
-    String incarnation() {
-        return servers;
-    }
-
-    private static List<String> names(List<byte[]> keys) {
-        return keys.stream().map(MemcachedTier::name).toList();
-    }
-
-    private static String name(byte[] key) {
-        boolean plain = key.length <= MAX_KEY_BYTES;
-        for (int i = 0; plain && i < key.length; i++) {
-            plain = key[i] > ' ' && key[i] < 127;
-        }
-        try {
-            return plain
-                    ? new String(key, StandardCharsets.US_ASCII)
-                    : "#"
-                            + Base64.getEncoder()
-                                    .encodeToString(
-                                            MessageDigest.getInstance("SHA-256").digest(key));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
         }
     }
 
-    private interface Operation<R> {
-        R run() throws TimeoutException, InterruptedException, MemcachedException;
+    /** Returns the servers that are no longer listed. */
+    private synchronized List<MemcachedServer> switchTo(List<String> list) {
+        var removed = new HashMap<>(servers);
+        list.forEach(removed::remove);
+        servers.keySet().retainAll(list);
+        list.forEach(
+                address -> servers.computeIfAbsent(address, a -> new MemcachedServer(a, identityKey, this::follow)));
+        addressBySlot = assign(list);
+        addresses = list;
+        follow();
+        return List.copyOf(removed.values());
     }
 
-    private static <R> R call(Operation<R> operation) {
-        try {
-            return operation.run();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new TransientDataAccessResourceException("Interrupted while waiting for memcached", e);
-        } catch (TimeoutException | MemcachedException e) {
-            throw new TransientDataAccessResourceException("A call to memcached failed", e);
-        }
+    private synchronized void follow() {
+        place(slot -> addressBySlot.isEmpty()
+                ? null
+                : requireNonNull(servers.get(addressBySlot.get(slot))).node());
     }
 
     @Override
     public void close() {
-        dropping.shutdownNow();
-        try {
-            client.shutdown();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        listReader.close();
+        switchTo(List.of()).forEach(MemcachedServer::close);
     }
 
     @Override
     public String toString() {
         return "memcached";
-    }
-
-    /** The client's default would deserialize Java objects from the cache. */
-    private static final class RawBytes extends PrimitiveTypeTranscoder<byte[]> {
-
-        @Override
-        public CachedData encode(byte[] value) {
-            return new CachedData(0, value, MAX_VALUE_BYTES, -1);
-        }
-
-        @Override
-        public byte[] decode(CachedData data) {
-            return data.getData();
-        }
     }
 }

@@ -40,18 +40,29 @@ sealed interface Notice {
      * All changes before these nonces are invalidated.
      *
      * @param revision of the catalog that the leader worked from
-     * @param memcached a hash of the memcached servers that the leader knows
+     * @param redis the version of Redis's {@link SlotMap} that the leader drops by
+     * @param memcached the same for memcached
      * @param except families that the leader is behind with, and does not vouch for
      */
-    record Proof(long sender, long number, long revision, long memcached, List<String> except, List<Nonce> nonces)
+    record Proof(
+            long sender,
+            long number,
+            long revision,
+            long redis,
+            long memcached,
+            List<String> except,
+            List<Nonce> nonces)
             implements Notice {
 
         private static final int KIND = 0x12;
 
         @Override
         public byte[] encode() {
-            ByteWriter out =
-                    header(KIND, this).writeLong(revision).writeLong(memcached).writeVarLong(except.size());
+            ByteWriter out = header(KIND, this)
+                    .writeLong(revision)
+                    .writeLong(redis)
+                    .writeLong(memcached)
+                    .writeVarLong(except.size());
             except.forEach(out::writeString);
             nonces.forEach(nonce -> out.writeLong(nonce.instance())
                     .writeString(nonce.database())
@@ -79,7 +90,8 @@ sealed interface Notice {
             return new Changed(sender, number, region, keys);
         }
         if (kind == Proof.KIND) {
-            var proof = new Proof(sender, number, in.readLong(), in.readLong(), new ArrayList<>(), new ArrayList<>());
+            var proof = new Proof(
+                    sender, number, in.readLong(), in.readLong(), in.readLong(), new ArrayList<>(), new ArrayList<>());
             for (long left = in.readVarLong(); left > 0; left--) {
                 proof.except().add(in.readString());
             }

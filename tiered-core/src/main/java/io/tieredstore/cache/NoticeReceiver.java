@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,7 +31,9 @@ final class NoticeReceiver implements AutoCloseable {
 
     private final Catalog catalog;
     private final long instance;
-    private final long memcachedId;
+    private final SharedTiers tiers;
+    private final SlotFollower redis;
+    private final SlotFollower memcached;
     private final ConcurrentMap<String, Subscriber> subscribers = new ConcurrentHashMap<>();
     private final Map<Long, Long> lastNumbers = new HashMap<>();
 
@@ -46,10 +49,12 @@ final class NoticeReceiver implements AutoCloseable {
             Chore.threads("notices"),
             new ThreadPoolExecutor.DiscardPolicy());
 
-    NoticeReceiver(Catalog catalog, long instance, long memcachedId) {
+    NoticeReceiver(Catalog catalog, long instance, SharedTiers tiers) {
         this.catalog = catalog;
         this.instance = instance;
-        this.memcachedId = memcachedId;
+        this.tiers = tiers;
+        this.redis = new SlotFollower(tiers.redis());
+        this.memcached = new SlotFollower(tiers.memcached());
     }
 
     void add(Subscriber subscriber) {
@@ -103,6 +108,8 @@ final class NoticeReceiver implements AutoCloseable {
     private void prove(Notice.Proof proof) {
         proof.nonces().stream().filter(nonce -> nonce.instance() == instance).forEach(returned);
         CatalogView view = catalog.view().revision() < proof.revision() ? catalog.refresh() : catalog.view();
+        redis.advanceTo(proof.redis()).ifPresent(lost -> forget(CacheTier.REDIS, lost));
+        memcached.advanceTo(proof.memcached()).ifPresent(lost -> forget(CacheTier.MEMCACHED, lost));
         for (Subscriber subscriber : subscribers.values()) {
             Region region = subscriber.region();
             if (subscriber.freshness().advanceEpoch(view.epochs().getOrDefault(region.name(), 0L))) {
@@ -111,13 +118,27 @@ final class NoticeReceiver implements AutoCloseable {
             if (region.sources().stream().anyMatch(family -> proof.except().contains(family.name()))) {
                 continue;
             }
-            boolean sameServers = region.policy().tier() != CacheTier.MEMCACHED || proof.memcached() == memcachedId;
+            long slotsVersion = region.policy().tier() == CacheTier.MEMCACHED ? proof.memcached() : proof.redis();
             for (Nonce nonce : proof.nonces()) {
-                if (nonce.instance() == instance && proof.revision() >= subscriber.revision() && sameServers) {
+                if (nonce.instance() == instance && proof.revision() >= subscriber.revision()) {
                     List<String> needed = region.sources().stream()
                             .flatMap(family -> family.databases().stream())
                             .toList();
-                    subscriber.freshness().prove(nonce.database(), nonce.sentAt(), needed);
+                    subscriber
+                            .freshness()
+                            .prove(nonce.database(), new Freshness.Proof(nonce.sentAt(), slotsVersion), needed);
+                }
+            }
+        }
+    }
+
+    private void forget(CacheTier tier, Predicate<byte[]> lost) {
+        for (Subscriber subscriber : subscribers.values()) {
+            if (subscriber.region().policy().tier() == tier) {
+                SharedKeys names = tiers.names(subscriber.region().name());
+                LocalTier<?> local = subscriber.cache().local();
+                if (local != null) {
+                    local.clear(key -> lost.test(names.of(key)));
                 }
             }
         }

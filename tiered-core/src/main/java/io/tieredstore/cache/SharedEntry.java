@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes under a key of the shared tier, format 1: a kind, then either a lease's random token, or the epoch, the
- * fingerprint, the expiry in milliseconds since 1970 and the value.
+ * fingerprint XOR the slot's epoch, the expiry in milliseconds since 1970 and the value.
  */
 final class SharedEntry {
 

@@ -1,14 +1,26 @@
 package io.tieredstore.cache;
 
-import io.tieredstore.support.Chore;
+import io.tieredstore.catalog.Catalog;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** A cache that all instances share. Any call may fail; none waits longer than {@link #TIMEOUT} for one answer. */
+/**
+ * A cache that all instances share, as this instance sees it. Each key has a slot, and each slot a node or none.
+ *
+ * <p>A slot is used only while its node is the server that the {@link SlotMap} names, the Databus has proven that it
+ * drops keys there, and that proof is newer than any drop that this instance may have missed or lost there.
+ */
 abstract class SharedTier implements AutoCloseable {
 
     static final Duration TIMEOUT = Duration.ofMillis(400);
@@ -19,39 +31,115 @@ abstract class SharedTier implements AutoCloseable {
     /** Larger values are not shared. It is below memcached's default limit, and keeps Redis responsive. */
     static final int MAX_VALUE_BYTES = 1_000_000;
 
-    private static final Logger LOG = LoggerFactory.getLogger(SharedTier.class);
-    private static final long QUIET_NANOS = Duration.ofSeconds(30).toNanos();
+    final SlotLedger ledger;
+    private final int slots;
+    private final AtomicLongArray suspectSince;
+    private volatile @Nullable CacheNode[] nodes;
+    private volatile long placements;
 
-    private volatile long failedAt = System.nanoTime() - QUIET_NANOS;
-
-    /** The value of each key, or null. */
-    abstract List<byte @Nullable []> get(List<byte[]> keys);
-
-    /** Removes the {@code dead} keys, then leaves the token in each of {@code keys} that is empty, and says which. */
-    abstract boolean[] lease(List<byte[]> keys, List<byte[]> dead, byte[] token);
-
-    /** Replaces the token with the value, or with nothing, if the token is still there. Need not wait. */
-    abstract void fill(byte[] key, byte[] token, byte @Nullable [] value, Duration ttl);
-
-    /** Removes values and leases alike. Never waits. */
-    abstract CompletableFuture<?> drop(List<byte[]> keys);
-
-    /** Changes whenever the tier may have regained entries that were dropped. */
-    abstract String incarnation();
-
-    /** The last moment, by {@link System#nanoTime()}, at which this instance may have missed or lost a drop. */
-    long suspectSince() {
-        return failedAt;
+    SharedTier(Catalog catalog, String name, int slots) {
+        this.ledger = new SlotLedger(catalog, name, slots);
+        this.slots = slots;
+        this.nodes = new CacheNode[slots];
+        this.suspectSince = new AtomicLongArray(slots);
+        suspect(slot -> true);
     }
 
-    /** Keeps this instance off the tier until a proof from after now arrives. */
-    final void failed(Throwable cause) {
-        long now = System.nanoTime();
-        boolean news = now - failedAt >= QUIET_NANOS;
-        failedAt = now;
-        if (news) {
-            LOG.warn("{} is skipped until it is proven right again: {}", this, Chore.describe(cause));
+    abstract int slotOf(byte[] key);
+
+    final int slots() {
+        return slots;
+    }
+
+    final @Nullable CacheNode node(int slot) {
+        return nodes[slot];
+    }
+
+    /** Grows whenever a slot gets another node, or none. */
+    final long placements() {
+        return placements;
+    }
+
+    /** When, by {@link System#nanoTime()}, a slot without a node lost it. */
+    final long vacantSince(int slot) {
+        return suspectSince.get(slot);
+    }
+
+    final synchronized void place(IntFunction<@Nullable CacheNode> nodeOf) {
+        @Nullable CacheNode[] before = nodes;
+        @Nullable CacheNode[] after = new CacheNode[slots];
+        Arrays.setAll(after, nodeOf);
+        if (!Arrays.equals(before, after)) {
+            IntPredicate changed = slot -> !Objects.equals(before[slot], after[slot]);
+            // First for readers who find the new node, then for writers who still found the old one.
+            suspect(changed);
+            nodes = after;
+            suspect(changed);
+            placements = placements + 1;
         }
+    }
+
+    /** The slot's node, if this proof vouches for it. */
+    final @Nullable CacheNode trusted(int slot, SlotMap map, Freshness.Proof proof) {
+        CacheNode node = nodes[slot];
+        return node != null
+                        && node.holder == map.holder(slot)
+                        && map.epoch(slot) <= proof.slotsVersion()
+                        && proof.at() - suspectSince.get(slot) > 0
+                        && proof.at() - node.failedAt() > 0
+                ? node
+                : null;
+    }
+
+    /** Whether any server answers, and this proof vouches for all that do. */
+    final boolean isCoveredBy(Freshness.Proof proof) {
+        SlotMap map = ledger.map();
+        boolean any = false;
+        for (int slot = 0; slot < slots; slot++) {
+            if (nodes[slot] != null) {
+                if (trusted(slot, map, proof) == null) {
+                    return false;
+                }
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    /** The share of the slots whose server answers. */
+    final double reachable() {
+        return Stream.of(nodes).filter(Objects::nonNull).count() / (double) slots;
+    }
+
+    /** Drops what this instance has written, wherever it can. The rest is skipped here until the Databus has dropped it. */
+    final CompletableFuture<?> drop(List<byte[]> keys) {
+        var shares = new HashMap<CacheNode, List<byte[]>>();
+        for (byte[] key : keys) {
+            CacheNode node = nodes[slotOf(key)];
+            if (node != null) {
+                shares.computeIfAbsent(node, n -> new ArrayList<>()).add(key);
+            }
+        }
+        var drops = new ArrayList<CompletableFuture<?>>();
+        shares.forEach((node, share) -> drops.add(node.drop(share).handle((elsewhere, failure) -> {
+            if (failure != null) {
+                node.failed(failure);
+            } else {
+                elsewhere.forEach(key -> suspectSince.set(slotOf(key), System.nanoTime()));
+            }
+            return true;
+        })));
+        return CompletableFuture.allOf(drops.toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Keeps this instance off the whole tier until a proof from after now arrives. */
+    final void failed(Throwable cause) {
+        Stream.of(nodes).filter(Objects::nonNull).distinct().forEach(node -> node.failed(cause));
+    }
+
+    private void suspect(IntPredicate which) {
+        long now = System.nanoTime();
+        IntStream.range(0, slots).filter(which).forEach(slot -> suspectSince.set(slot, now));
     }
 
     @Override

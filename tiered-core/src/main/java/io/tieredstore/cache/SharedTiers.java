@@ -3,56 +3,55 @@ package io.tieredstore.cache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tieredstore.annotation.CacheTier;
+import io.tieredstore.catalog.Catalog;
 import io.tieredstore.redis.RedisLink;
-import io.tieredstore.support.Hashes;
-import java.util.EnumMap;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** The configured shared tiers, and the channel on Redis that carries notices for all of them. */
+/** The shared tiers, and the channel on Redis that carries notices for all of them. */
 final class SharedTiers implements AutoCloseable {
 
     static final int KEYS_PER_NOTICE = 1000;
 
+    private static final Duration COMMAND_TIMEOUT = Duration.ofSeconds(2);
+
     private final String storeId;
     private final byte[] channel;
     private final RedisLink link;
-    private final Map<CacheTier, SharedTier> tiers = new EnumMap<>(CacheTier.class);
-    private final long memcachedId;
+    private final RedisTier redis;
+    private final MemcachedTier memcached;
 
-    SharedTiers(String storeId, LettuceConnectionFactory redis, List<String> memcachedServers) {
-        this.storeId = storeId;
+    SharedTiers(Catalog catalog, CacheSettings settings) {
+        this.storeId = catalog.identity().id();
         this.channel = ("t:" + storeId).getBytes(UTF_8);
-        if (!memcachedServers.isEmpty()) {
-            tiers.put(CacheTier.MEMCACHED, new MemcachedTier(memcachedServers));
-        }
-        this.memcachedId = Hashes.of(incarnation(CacheTier.MEMCACHED));
-        this.link = new RedisLink(redis, SharedTier.TIMEOUT.multipliedBy(2));
-        tiers.put(CacheTier.REDIS, new RedisTier(link));
+        this.memcached = new MemcachedTier(catalog, settings.memcachedServers());
+        this.link = new RedisLink(settings.redis(), COMMAND_TIMEOUT);
+        this.redis = new RedisTier(catalog, link);
     }
 
     @Nullable
     SharedTier get(CacheTier tier) {
-        return tiers.get(tier);
+        return switch (tier) {
+            case REDIS -> redis;
+            case MEMCACHED -> memcached;
+            case NONE -> null;
+        };
     }
 
-    String incarnation(CacheTier tier) {
-        SharedTier configured = tiers.get(tier);
-        return configured == null ? "" : configured.incarnation();
+    SharedTier redis() {
+        return redis;
     }
 
-    /** The same on instances that place memcached's keys alike. */
-    long memcachedId() {
-        return memcachedId;
+    MemcachedTier memcached() {
+        return memcached;
     }
 
     List<Properties> redisInfo() {
-        return link.info("default");
+        return link.info();
     }
 
     SharedKeys names(String region) {
@@ -60,13 +59,12 @@ final class SharedTiers implements AutoCloseable {
     }
 
     CompletableFuture<?> drop(CacheTier tier, List<byte[]> keys) {
-        SharedTier configured = tiers.get(tier);
-        return configured == null ? CompletableFuture.completedFuture(0L) : configured.drop(keys);
+        SharedTier shared = get(tier);
+        return shared == null ? CompletableFuture.completedFuture(0L) : shared.drop(keys);
     }
 
     CompletableFuture<?> publish(Notice notice) {
-        return CompletableFuture.completedFuture(notice)
-                .thenCompose(n -> link.commands().publish(channel, n.encode()));
+        return CompletableFuture.completedFuture(notice).thenCompose(n -> link.publish(channel, n.encode()));
     }
 
     void subscribe(Consumer<byte[]> listener) {
@@ -76,6 +74,6 @@ final class SharedTiers implements AutoCloseable {
     @Override
     public void close() {
         link.close();
-        tiers.values().forEach(SharedTier::close);
+        memcached.close();
     }
 }

@@ -4,21 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.redis.DurableRedis.Reply;
+import io.tieredstore.redis.Lanes;
 import io.tieredstore.redis.Script;
 import io.tieredstore.redis.ScriptFailure;
 import io.tieredstore.support.ByteReader;
 import io.tieredstore.support.ByteWriter;
 import io.tieredstore.support.Chunks;
-import io.tieredstore.support.Combiner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Takes one entity's operations to Redis, one batch at a time.
+ * Takes one entity's operations to Redis, one batch at a time for each key that holds receipts.
  *
  * <p>Each script carries this lane's identity and a rising number. Redis keeps the latest number and its reply as a
  * receipt, so a script that arrives again gets the same reply and changes nothing.
@@ -33,13 +32,16 @@ final class CounterLane {
     private final RecentCounts recent;
     private final byte[] sender = Script.argument(UUID.randomUUID());
     private final AtomicLong batches = new AtomicLong();
-    private final Combiner<List<Operation>, Boolean> combiner =
-            Combiner.overlapping("Redis", 1024, 100_000, this::send);
+    private final Lanes<Operation> lanes;
 
     CounterLane(DurableRedis redis, CounterFormat format, RecentCounts recent) {
         this.redis = redis;
         this.format = format;
         this.recent = recent;
+        this.lanes = new Lanes<>(
+                redis,
+                operation -> format.partitionOf(operation.change.key()),
+                operations -> Lanes.inTurn(Step.merge(operations), this::run));
     }
 
     /** Makes the changes, and tells what came of each. A long list stops at the first part that fails. */
@@ -57,7 +59,7 @@ final class CounterLane {
     private boolean perform(List<Operation> part, boolean writes) {
         ScriptFailure failure = writes ? redis.unfitForWrites() : null;
         if (failure == null) {
-            failure = redis.await(combiner.submit(List.copyOf(part)));
+            failure = lanes.perform(List.copyOf(part));
         }
         boolean reached = true;
         for (int i = 0; i < part.size(); i++) {
@@ -70,12 +72,6 @@ final class CounterLane {
             reached &= part.get(i).outcome != Operation.Outcome.FAILED;
         }
         return reached;
-    }
-
-    private CompletionStage<?> send(List<List<Operation>> requests) {
-        var operations = new ArrayList<Operation>(requests.size());
-        requests.forEach(operations::addAll);
-        return redis.inShares(Step.merge(operations), step -> format.partitionOf(step.key()), this::run);
     }
 
     private CompletableFuture<?> run(List<Step> steps) {
@@ -117,7 +113,8 @@ final class CounterLane {
             ScriptFailure failure = reply.failure();
             Object found = failure == null ? reply.values().get(i) : null;
             if (found instanceof List<?> error) {
-                failure = redis.refusal(new String((byte[]) error.get(0), UTF_8), reply.resent());
+                failure = new ScriptFailure(
+                        "Redis answered: " + new String((byte[]) error.get(0), UTF_8), reply.resent(), true, null);
             }
             if (failure == null) {
                 Counts counts = found instanceof byte[] values ? Counts.read(new ByteReader(values, 0)) : Counts.ABSENT;

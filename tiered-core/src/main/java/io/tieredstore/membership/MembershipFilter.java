@@ -3,17 +3,16 @@ package io.tieredstore.membership;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Gate;
 import io.tieredstore.redis.DurableRedis;
+import io.tieredstore.redis.Lanes;
 import io.tieredstore.redis.Script;
 import io.tieredstore.redis.ScriptFailure;
 import io.tieredstore.support.Chunks;
-import io.tieredstore.support.Combiner;
 import io.tieredstore.support.Meters;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessResourceFailureException;
@@ -63,8 +62,8 @@ public final class MembershipFilter<T> {
         private final byte[] generations = Script.argument(layout.generations());
         private final byte[] generationMillis = Script.argument(layout.generationMillis());
         private final LongAdder count = new LongAdder();
-        private final Combiner<List<Probe>, Boolean> combiner =
-                Combiner.overlapping("Redis", 1024, 100_000, this::send);
+        private final Lanes<Probe> lanes =
+                new Lanes<>(redis, probe -> probe.shard, probes -> Lanes.inTurn(probes, this::run));
 
         Lane(boolean writes, Meters meters) {
             String name = writes ? "add" : "test";
@@ -85,7 +84,7 @@ public final class MembershipFilter<T> {
             values.forEach(value -> probes.add(format.probe(type.encode(value))));
             count.add(probes.size());
             for (List<Probe> part : Chunks.of(probes, DurableRedis.ITEMS_PER_SCRIPT)) {
-                check(redis.await(combiner.submit(part)));
+                check(lanes.perform(part));
                 part.forEach(probe -> check(probe.failure));
             }
             return probes;
@@ -98,12 +97,6 @@ public final class MembershipFilter<T> {
                                 ? "The values may not be in '" + type.name() + "', and are safe to add again"
                                 : "The filter '" + type.name() + "' cannot be read");
             }
-        }
-
-        private CompletionStage<?> send(List<List<Probe>> requests) {
-            var probes = new ArrayList<Probe>(requests.size());
-            requests.forEach(probes::addAll);
-            return redis.inShares(probes, probe -> probe.shard, this::run);
         }
 
         private CompletableFuture<?> run(List<Probe> probes) {

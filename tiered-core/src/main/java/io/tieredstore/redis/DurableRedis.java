@@ -1,15 +1,11 @@
 package io.tieredstore.redis;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.lettuce.core.RedisCommandExecutionException;
-import io.lettuce.core.RedisCommandTimeoutException;
 import io.lettuce.core.RedisFuture;
 import io.lettuce.core.RedisNoScriptException;
 import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import io.lettuce.core.api.async.RedisAsyncCommands;
 import io.tieredstore.support.Chore;
-import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Meters;
 import io.tieredstore.support.TieredConfigurationException;
 import io.tieredstore.support.Waits;
@@ -24,15 +20,15 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
-import java.util.function.ToIntFunction;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 
 /**
- * Runs scripts on a Redis that holds data rather than copies. A script that gets no reply is sent again until the
- * timeout, so running it twice must do no harm.
+ * Runs scripts on a Redis that holds data rather than copies. A script that gets no reply, or whose changes do not reach
+ * the replicas, is sent again until the timeout, so running it twice must do no harm. One that writes must write something
+ * even then, since Redis waits for replicas only up to a connection's own last write.
  */
 public final class DurableRedis implements AutoCloseable {
 
@@ -41,9 +37,8 @@ public final class DurableRedis implements AutoCloseable {
 
     private static final Duration COMMAND_TIMEOUT = Duration.ofSeconds(2);
     private static final long RESEND_PAUSE_MILLIS = 10;
-    private static final long HEALTHY = Long.MIN_VALUE;
-    private static final Pattern PASSING_ERROR =
-            Pattern.compile("^(LOADING|BUSY|TRYAGAIN|CLUSTERDOWN|MASTERDOWN|MOVED|ASK)\\b|READONLY");
+    private static final long CONFIRMATION_NANOS = Duration.ofSeconds(3).toNanos();
+    private static final Pattern PASSING_ERROR = Pattern.compile("^(LOADING|BUSY|CLUSTERDOWN|MASTERDOWN)\\b|READONLY");
 
     /**
      * What came of a script: its values, or else a failure.
@@ -59,7 +54,6 @@ public final class DurableRedis implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(Chore.threads("redis-resend"));
     private final LongAdder scripts = new LongAdder();
     private final LongAdder resends = new LongAdder();
-    private volatile long disconnectedSince = HEALTHY;
 
     /** Refuses a Redis that can lose data. If it is down, that check comes before its first use. */
     public DurableRedis(DurableRedisSettings settings, Meters meters) {
@@ -74,16 +68,24 @@ public final class DurableRedis implements AutoCloseable {
         }
         meters.counter("tiered.redis.scripts", "Batches for counters and membership", scripts);
         meters.counter("tiered.redis.resends", "Batches that were sent again for want of a reply", resends);
+        meters.gauge(
+                "tiered.redis.replicas",
+                "Replicas that have each acknowledged change, on the primary with the fewest",
+                () -> link.primaries().stream()
+                        .mapToInt(this::replicasFor)
+                        .min()
+                        .orElse(0));
     }
 
     /** Why nothing may be written now, if so. */
     public @Nullable ScriptFailure unfitForWrites() {
         TieredConfigurationException fault = durability.fault();
-        return fault == null ? null : new ScriptFailure(fault.problem() + " " + fault.remedy(), false, true, null);
+        return fault == null ? null : new ScriptFailure(String.valueOf(fault.getMessage()), false, true, null);
     }
 
     /** Waits for a request that may be queued behind another. Returns why the wait failed, or null. */
-    public @Nullable ScriptFailure await(Future<?> request) {
+    @Nullable
+    ScriptFailure await(Future<?> request) {
         try {
             Waits.await(request, settings.timeout().plus(COMMAND_TIMEOUT).multipliedBy(2), "Redis");
             return null;
@@ -93,31 +95,9 @@ public final class DurableRedis implements AutoCloseable {
         }
     }
 
-    /**
-     * Hands the items to {@code send} in as few shares as can be one script each. On a cluster a share has one hash tag,
-     * and different tags leave together. Shares that could have the same keys follow one another.
-     */
-    public <E> CompletableFuture<?> inShares(
-            List<E> items, ToIntFunction<E> hashTag, Function<List<E>, CompletableFuture<?>> send) {
-        if (!settings.address().isClusterAware()) {
-            return inTurn(items, send);
-        }
-        return CompletableFuture.allOf(items.stream().collect(groupingBy(hashTag::applyAsInt)).values().stream()
-                .map(share -> inTurn(share, send))
-                .toArray(CompletableFuture<?>[]::new));
-    }
-
-    private static <E> CompletableFuture<?> inTurn(List<E> items, Function<List<E>, CompletableFuture<?>> send) {
-        CompletableFuture<?> sent = CompletableFuture.completedFuture(true);
-        for (List<E> share : Chunks.of(items, ITEMS_PER_SCRIPT)) {
-            sent = sent.thenCompose(previous -> send.apply(share));
-        }
-        return sent;
-    }
-
     /** INFO from each server that takes writes. */
     public List<Properties> info() {
-        return link.info("default");
+        return link.info();
     }
 
     public boolean isCluster() {
@@ -128,7 +108,7 @@ public final class DurableRedis implements AutoCloseable {
     public CompletableFuture<Reply> run(Script script, boolean writes, byte[][] keys, byte[]... arguments) {
         scripts.increment();
         var request = new Request(script, writes, keys, arguments);
-        request.send(false);
+        request.send(link.primaryOf(request.slot), false, false);
         return request.reply;
     }
 
@@ -142,19 +122,14 @@ public final class DurableRedis implements AutoCloseable {
         return reply.join().values();
     }
 
-    /** For a script that catches its own errors: the failure that one of them stands for. */
-    public ScriptFailure refusal(String error, boolean mayHaveRun) {
-        if (error.contains("READONLY")) {
-            link.replace();
-            return new ScriptFailure("Redis answered: " + error, mayHaveRun, false, null);
-        }
-        return new ScriptFailure("Redis answered: " + error, mayHaveRun, true, null);
+    private int replicasFor(RedisServer server) {
+        Integer fixed = settings.replicas();
+        return fixed != null ? fixed : server.expectedReplicas();
     }
 
     @Override
     public void close() {
         resender.shutdown();
-        durability.close();
         link.close();
     }
 
@@ -166,6 +141,7 @@ public final class DurableRedis implements AutoCloseable {
         private final boolean writes;
         private final byte[][] keys;
         private final byte[][] arguments;
+        private final int slot;
         private boolean mayHaveRun;
 
         Request(Script script, boolean writes, byte[][] keys, byte[][] arguments) {
@@ -173,98 +149,136 @@ public final class DurableRedis implements AutoCloseable {
             this.writes = writes;
             this.keys = keys;
             this.arguments = arguments;
+            this.slot = link.slotOf(keys[0]);
         }
 
-        void send(boolean withText) {
-            RedisClusterAsyncCommands<byte[], byte[]> commands;
-            try {
-                commands = link.commands();
-            } catch (DataAccessException e) {
-                waitForConnection();
+        /** {@code asking} says that the slot is on its way to this server, which has the keys already. */
+        void send(@Nullable RedisServer server, boolean asking, boolean withText) {
+            RedisSession session = server == null ? null : server.serving();
+            if (server == null || session == null) {
+                waitFor(link.downSince(server), link.problemOf(server));
                 return;
             }
-            if (!durability.isChecked()) {
-                waitForConnection();
-                return;
-            }
-            if (disconnectedSince != HEALTHY) {
-                disconnectedSince = HEALTHY;
-            }
-            ScriptFailure unfit = writes ? unfitForWrites() : null;
-            if (unfit != null) {
-                fail(unfit.reason(), true, null);
+            if (writes && !mayWrite(server, session.info())) {
                 return;
             }
             if (mayHaveRun && !withText) {
                 resends.increment();
             }
-            long connectedAt = link.connectedAt();
             try {
+                RedisAsyncCommands<byte[], byte[]> commands = session.commands();
+                if (asking) {
+                    // If another command slips in between, this one is only redirected once more.
+                    var unused = commands.asking();
+                }
                 RedisFuture<List<Object>> sent = withText
                         ? commands.eval(script.text(), ScriptOutputType.MULTI, keys, arguments)
                         : commands.evalsha(script.digest(), ScriptOutputType.MULTI, keys, arguments);
                 var unused = sent.whenComplete((values, failure) -> {
                     if (failure == null) {
-                        reply.complete(new Reply(values, null, mayHaveRun));
+                        acknowledge(server, session, values);
                     } else {
-                        failed(failure, connectedAt);
+                        failed(server, asking, failure);
                     }
                 });
             } catch (RuntimeException e) {
-                failed(e, connectedAt);
+                failed(server, asking, e);
             }
         }
 
-        // Once Redis has been away for the whole timeout, requests that have nothing to find out fail at once.
-        private void waitForConnection() {
-            long since = disconnectedSince;
-            if (since == HEALTHY || link.connectedAt() - since > 0) {
-                since = System.nanoTime();
-                disconnectedSince = since;
+        // A change that could not be acknowledged is better not sent, so that its caller knows the outcome.
+        private boolean mayWrite(RedisServer server, ServerInfo info) {
+            TieredConfigurationException fault = durability.faultOf(info);
+            int replicas = replicasFor(server);
+            if (fault != null) {
+                fail(String.valueOf(fault.getMessage()), true, null);
+            } else if (info.replicas() < replicas) {
+                waitFor(
+                        server.replicasChangedAt(),
+                        "has " + info.replicas() + " replicas in step where tiered.counters.replicas needs "
+                                + replicas);
+            } else if (replicas == 0
+                    && settings.replicas() == null
+                    && System.nanoTime() - link.confirmedAt() > CONFIRMATION_NANOS) {
+                long since = link.confirmedAt() - server.replicasChangedAt() > 0
+                        ? link.confirmedAt()
+                        : server.replicasChangedAt();
+                waitFor(since, "has no replica, and no majority confirms that it is still the primary");
+            } else {
+                return true;
             }
-            resend(mayHaveRun || started - since < 0 ? started : since, "is not connected", null);
+            return false;
         }
 
-        private void failed(Throwable failure, long connectedAt) {
-            String message = String.valueOf(failure.getMessage());
-            if (failure instanceof RedisNoScriptException) {
-                send(true);
+        private void acknowledge(RedisServer server, RedisSession session, List<Object> values) {
+            int replicas = writes ? replicasFor(server) : 0;
+            var answer = new Reply(values, null, mayHaveRun);
+            if (replicas == 0) {
+                reply.complete(answer);
                 return;
             }
-            if (failure instanceof RedisCommandExecutionException) {
-                if (!PASSING_ERROR.matcher(message).find()) {
-                    fail("Redis answered: " + message, true, failure);
-                    return;
+            var unused = session.replicated(replicas).whenComplete((replicated, failure) -> {
+                if (failure == null && replicated) {
+                    reply.complete(answer);
+                } else {
+                    mayHaveRun = true;
+                    server.probeSoon();
+                    resend(started, "did not get the change to " + replicas + " replicas", failure);
                 }
-            } else if (!message.contains("Commands are rejected")) {
-                mayHaveRun = true;
+            });
+        }
+
+        // Once a fault has lasted for the whole timeout, requests that have nothing to find out fail at once.
+        private void waitFor(long faultSince, String problem) {
+            resend(mayHaveRun || started - faultSince < 0 ? started : faultSince, problem, null);
+        }
+
+        private void failed(RedisServer server, boolean asking, Throwable failure) {
+            String message = String.valueOf(failure.getMessage());
+            if (failure instanceof RedisNoScriptException) {
+                send(server, asking, true);
+                return;
             }
-            boolean broken = failure instanceof RedisCommandExecutionException
-                    ? message.contains("READONLY")
-                    : !(failure instanceof RedisCommandTimeoutException);
-            if (broken && connectedAt == link.connectedAt()) {
-                link.replace();
+            if (!(failure instanceof RedisCommandExecutionException)) {
+                mayHaveRun |= !message.contains("Commands are rejected");
+                server.probeSoon();
+            } else if (!asking && message.startsWith("ASK ")) {
+                follow(message, server);
+                return;
+            } else if (PASSING_ERROR.matcher(message).find()) {
+                server.probeSoon();
+            } else if (!link.isRedirection(failure, slot)) {
+                fail("Redis answered: " + message, true, failure);
+                return;
             }
             resend(started, "gave no answer (" + message + ")", failure);
         }
 
-        private void resend(long since, String problem, @Nullable Throwable cause) {
-            Runnable giveUp = () -> fail(
-                    "Redis " + problem + " after " + settings.timeout().toMillis() + " ms. Check " + settings.property()
-                            + " and the server.",
-                    false,
-                    cause);
+        private void follow(String redirection, RedisServer from) {
             try {
-                var unused = resender.schedule(
-                        () -> {
-                            if (System.nanoTime() - since < settings.timeout().toNanos()) {
-                                send(false);
-                            } else {
-                                giveUp.run();
-                            }
-                        },
-                        System.nanoTime() - since < settings.timeout().toNanos() ? RESEND_PAUSE_MILLIS : 0,
-                        TimeUnit.MILLISECONDS);
+                send(link.targetOf(redirection, from), true, false);
+            } catch (RuntimeException e) {
+                fail("Redis answered: " + redirection, false, e);
+            }
+        }
+
+        private void resend(long since, String problem, @Nullable Throwable cause) {
+            BooleanSupplier inTime =
+                    () -> System.nanoTime() - since < settings.timeout().toNanos();
+            Runnable next = () -> {
+                if (inTime.getAsBoolean()) {
+                    send(link.primaryOf(slot), false, false);
+                } else {
+                    fail(
+                            "After " + settings.timeout().toMillis() + " ms, Redis " + problem + ". Check "
+                                    + settings.property() + " and the server.",
+                            false,
+                            cause);
+                }
+            };
+            try {
+                var unused =
+                        resender.schedule(next, inTime.getAsBoolean() ? RESEND_PAUSE_MILLIS : 0, TimeUnit.MILLISECONDS);
             } catch (RejectedExecutionException e) {
                 fail("The application is shutting down.", false, cause);
             }

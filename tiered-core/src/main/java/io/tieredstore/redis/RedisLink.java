@@ -1,212 +1,230 @@
 package io.tieredstore.redis;
 
+import org.springframework.data.redis.connection.convert.Converters;
+
 import static java.util.stream.Collectors.joining;
 
 import io.lettuce.core.RedisClient;
-import io.lettuce.core.api.StatefulConnection;
-import io.lettuce.core.cluster.RedisClusterClient;
-import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
-import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
-import io.lettuce.core.codec.ByteArrayCodec;
-import io.lettuce.core.pubsub.RedisPubSubAdapter;
-import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.async.RedisAsyncCommands;
+import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.resource.ClientResources;
 import io.tieredstore.support.Chore;
-import io.tieredstore.support.Waits;
+import io.tieredstore.support.Closer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.TransientDataAccessResourceException;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
- * A connection to Redis that is replaced in the background when it breaks or stops answering. A command is sent at most
- * once, and fails at once while there is no connection.
+ * The library's way to one Redis, be it a single server, a primary that sentinels name, or a cluster.
+ *
+ * <p>It has a plain connection to each primary and routes by itself, where Lettuce's cluster client would hide which
+ * server answered and fail as a whole. A command is sent at most once, and fails at once while its server is down.
  */
 public final class RedisLink implements AutoCloseable {
 
-    private static final Duration CHECK_EVERY = Duration.ofMillis(100);
-    private static final long PING_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
-    private static final Duration PING_TIMEOUT = Duration.ofSeconds(2);
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Routes(
+            List<Topology.Range> ranges,
+            List<RedisServer> primaries,
+            @Nullable RedisServer[] bySlot) {}
 
-    private record Connected(
-            StatefulConnection<byte[], byte[]> connection, RedisClusterAsyncCommands<byte[], byte[]> commands) {}
-
-    private final ClientResources resources = ClientResources.builder()
-            .threadFactoryProvider(name -> Chore.threads("redis"))
-            .build();
-    private final LettuceConnectionFactory factory;
-    private final List<Chore> chores = new CopyOnWriteArrayList<>();
-    private volatile @Nullable Connected connected;
-    private volatile long connectedAt = System.nanoTime();
-    private volatile boolean distrusted;
-    private volatile String connectFailure = "";
-    private long pingedAt;
+    private final RedisAddress address;
+    private final boolean cluster;
+    private final RedisClient client;
+    private final RedisServers servers;
+    private final Topology topology;
+    private final Closer closer = new Closer();
+    private volatile Routes routes;
+    private volatile long routedAt = System.nanoTime();
+    private volatile @Nullable RedisServer channelServer;
+    private volatile Runnable onChange = () -> {};
+    private List<Object> reported = List.of();
 
     public RedisLink(LettuceConnectionFactory application, Duration commandTimeout) {
-        this.factory = RedisClients.like(application, resources, commandTimeout);
-        chores.add(Chore.every(CHECK_EVERY, "redis-connection", this::keepConnected));
+        this.address = new RedisAddress(application);
+        this.cluster = address.isCluster();
+        this.routes = new Routes(List.of(), List.of(), new RedisServer[slots()]);
+        ClientResources resources = address.newResources();
+        closer.add(() -> resources.shutdown(0, 2, TimeUnit.SECONDS).awaitUninterruptibly());
+        this.client = RedisClient.create(resources);
+        closer.add(() -> client.shutdown(Duration.ZERO, Duration.ofSeconds(2)));
+        client.setOptions(address.options(commandTimeout));
+        this.servers = closer.add(new RedisServers(this::open));
+        this.topology = closer.add(address.topology(client, servers));
+        closer.add(Chore.every(RedisServer.TICK, "redis-topology", this::follow));
     }
 
-    public RedisClusterAsyncCommands<byte[], byte[]> commands() {
-        return current().commands();
+    private RedisServer open(RedisURI uri) {
+        return new RedisServer(client, uri, address, this::confirmedAt);
     }
 
-    /** When, by {@link System#nanoTime()}, the connection was last replaced. The server may have changed then. */
-    public long connectedAt() {
-        return connectedAt;
+    public boolean isCluster() {
+        return cluster;
     }
 
-    boolean isConnected() {
-        return connected != null;
+    public int slots() {
+        return cluster ? SlotHash.SLOT_COUNT : 1;
     }
 
-    /** For faults that a ping does not show: a lost connection to one node of a cluster, or a demoted primary. */
-    void replace() {
-        distrusted = true;
+    public int slotOf(byte[] key) {
+        return cluster ? SlotHash.getSlot(key) : 0;
     }
 
-    boolean isCluster() {
-        return factory.isClusterAware();
+    /** The session with this slot's primary, unless that is down. */
+    public @Nullable RedisSession session(int slot) {
+        RedisServer primary = primaryOf(slot);
+        return primary == null ? null : primary.serving();
     }
 
-    /** Why the last attempt to connect failed, or an empty text. */
-    String connectFailure() {
-        return connectFailure;
+    /** The commands of this key's primary. They follow no redirection. */
+    public RedisAsyncCommands<byte[], byte[]> commands(byte[] key) {
+        return serving(primaryOf(slotOf(key))).commands();
     }
 
-    private Connected current() {
-        Connected current = connected;
-        if (current == null) {
-            throw new TransientDataAccessResourceException(
-                    "Redis is not connected. Check spring.data.redis and the server.");
-        }
-        return current;
+    /** The commands of the first primary. */
+    public RedisAsyncCommands<byte[], byte[]> commands() {
+        return sessions().get(0).commands();
+    }
+
+    /** A session with each primary. Throws if one is down. */
+    public List<RedisSession> sessions() {
+        List<RedisServer> all = primaries();
+        return all.isEmpty()
+                ? List.of(serving(null))
+                : all.stream().map(this::serving).toList();
+    }
+
+    /** INFO from each primary. Throws if one is down. */
+    public List<Properties> info() {
+        return sessions().stream()
+                .map(session -> Converters.toProperties(RedisServer.ask(session.commands().info())))
+                .toList();
     }
 
     /** Changes when any server that takes writes restarts or is replaced. */
     public String incarnation() {
-        return info("server").stream()
-                .map(info -> info.getProperty("run_id", ""))
-                .sorted()
-                .collect(joining(","));
+        return sessions().stream().map(RedisSession::incarnation).sorted().collect(joining(","));
     }
 
-    /** One section of INFO from each server that takes writes. */
-    public List<Properties> info(String section) {
-        Connected current = current();
-        var servers = new ArrayList<RedisClusterAsyncCommands<byte[], byte[]>>();
-        if (current.connection() instanceof StatefulRedisClusterConnection<byte[], byte[]> cluster) {
-            for (RedisClusterNode node : cluster.getPartitions()) {
-                if (!node.hasNoSlots()) {
-                    servers.add(cluster.getConnection(
-                                    node.getUri().getHost(), node.getUri().getPort())
-                            .async());
-                }
-            }
-        } else {
-            servers.add(current.commands());
+    private RedisSession serving(@Nullable RedisServer server) {
+        RedisSession session = server == null ? null : server.serving();
+        if (session == null) {
+            throw new TransientDataAccessResourceException(
+                    "Redis " + problemOf(server) + ". Check spring.data.redis and the server.");
         }
-        return servers.stream()
-                .map(server -> Waits.await(server.info(section), PING_TIMEOUT, "Redis"))
-                .map(org.springframework.data.redis.connection.convert.Converters::toProperties)
-                .toList();
+        return session;
     }
 
-    private void keepConnected() {
-        Connected current = connected;
-        if (current != null
-                && !distrusted
-                && current.connection().isOpen()
-                && System.nanoTime() - pingedAt < PING_EVERY_NANOS) {
-            return;
-        }
-        if (current != null && (distrusted || !answers(current.commands()))) {
-            connected = null;
-            current.connection().close();
-            current = null;
-        }
-        if (current == null) {
-            try {
-                current = connect();
-                connectFailure = "";
-            } catch (RuntimeException e) {
-                connectFailure = Chore.describe(e);
-                throw e;
-            }
-            distrusted = false;
-            connectedAt = System.nanoTime();
-            connected = current;
-        }
-        pingedAt = System.nanoTime();
+    /** Runs the task now, and soon after any change to what {@link #session} returns. */
+    public void onChange(Runnable task) {
+        onChange = task;
+        task.run();
     }
 
-    private static boolean answers(io.lettuce.core.api.async.BaseRedisAsyncCommands<byte[], byte[]> commands) {
-        try {
-            Waits.await(commands.ping(), PING_TIMEOUT, "Redis");
-            return true;
-        } catch (RuntimeException e) {
-            return false;
-        }
-    }
-
-    private Connected connect() {
-        if (factory.getRequiredNativeClient() instanceof RedisClusterClient cluster) {
-            cluster.refreshPartitions();
-            var connection = cluster.connect(ByteArrayCodec.INSTANCE);
-            return new Connected(connection, connection.async());
-        }
-        var connection = ((RedisClient) factory.getRequiredNativeClient()).connect(ByteArrayCodec.INSTANCE);
-        return new Connected(connection, connection.async());
+    public CompletionStage<?> publish(byte[] channel, byte[] message) {
+        return serving(channelServer).commands().publish(channel, message);
     }
 
     /** Stays subscribed for as long as this link lives. Messages sent while it is disconnected are lost. */
     public void subscribe(byte[] channel, Consumer<byte[]> listener) {
-        var subscription = new AtomicReference<@Nullable StatefulRedisPubSubConnection<byte[], byte[]>>();
-        chores.add(Chore.every(Duration.ofMillis(250), "redis-subscription", () -> {
-            var current = subscription.get();
-            if (current == null || !answers(current.async())) {
-                subscription.set(null);
-                if (current != null) {
-                    current.close();
-                }
-                subscription.set(openSubscription(channel, listener));
-            }
-        }));
+        closer.add(new ChannelSubscription(client, () -> channelServer, channel, listener));
     }
 
-    private StatefulRedisPubSubConnection<byte[], byte[]> openSubscription(byte[] channel, Consumer<byte[]> listener) {
-        StatefulRedisPubSubConnection<byte[], byte[]> connection =
-                factory.getRequiredNativeClient() instanceof RedisClusterClient cluster
-                        ? cluster.connectPubSub(ByteArrayCodec.INSTANCE)
-                        : ((RedisClient) factory.getRequiredNativeClient()).connectPubSub(ByteArrayCodec.INSTANCE);
-        connection.addListener(new RedisPubSubAdapter<>() {
-            @Override
-            public void message(byte[] from, byte[] message) {
-                listener.accept(message);
-            }
-        });
+    /** Whether a command failed because its slot is, or is going, elsewhere. If it has gone, the link looks for it. */
+    public boolean isRedirection(Throwable failure, int slot) {
+        String message = String.valueOf(failure.getMessage());
+        RedisServer asked = primaryOf(slot);
+        if (asked != null && message.startsWith("MOVED ")) {
+            topology.outdated(asked);
+        }
+        return message.startsWith("MOVED ") || message.startsWith("ASK ") || message.startsWith("TRYAGAIN ");
+    }
+
+    @Nullable
+    RedisServer primaryOf(int slot) {
+        return routes.bySlot()[slot];
+    }
+
+    List<RedisServer> primaries() {
+        return routes.primaries();
+    }
+
+    /** The server that an error such as {@code ASK 3999 10.0.0.1:6379} names. */
+    RedisServer targetOf(String redirection, RedisServer from) {
+        int colon = redirection.lastIndexOf(':');
+        String host = redirection.substring(redirection.lastIndexOf(' ') + 1, colon);
+        return servers.at(address.server(
+                host.isEmpty() ? from.uri.getHost() : host, Integer.parseInt(redirection.substring(colon + 1))));
+    }
+
+    String problemOf(@Nullable RedisServer server) {
+        return server == null ? topology.problem() : "at " + RedisAddress.nameOf(server.uri) + " " + server.problem();
+    }
+
+    /** All that keeps servers from serving now. */
+    String problems() {
+        return Stream.concat(
+                        primaries().isEmpty() ? Stream.of(topology.problem()) : Stream.empty(),
+                        servers.all().stream().map(RedisServer::problem))
+                .collect(joining("; "));
+    }
+
+    long downSince(@Nullable RedisServer server) {
+        return server == null ? routedAt : server.downSince();
+    }
+
+    long confirmedAt() {
+        return topology.confirmedAt();
+    }
+
+    private void follow() {
         try {
-            connection.sync().subscribe(channel);
-            return connection;
-        } catch (RuntimeException e) {
-            connection.close();
-            throw e;
+            route(topology.ranges());
+        } finally {
+            List<RedisServer> primaries = primaries();
+            // Notices keep their order as long as they go through one node.
+            RedisServer current = channelServer;
+            if (current == null || current.serving() == null || !primaries.contains(current)) {
+                channelServer = primaries.stream()
+                        .min(Comparator.comparing(server -> server.serving() == null))
+                        .orElse(null);
+            }
+            var state = new ArrayList<Object>(routes.ranges());
+            primaries.forEach(server -> state.add(Optional.ofNullable(server.serving())));
+            if (!state.equals(reported)) {
+                reported = state;
+                onChange.run();
+            }
+            servers.releaseUnwanted(primaries);
+        }
+    }
+
+    private void route(List<Topology.Range> ranges) {
+        if (!ranges.equals(routes.ranges())) {
+            var bySlot = new RedisServer[slots()];
+            ranges.forEach(range -> Arrays.fill(bySlot, range.first(), range.last() + 1, range.primary()));
+            routedAt = System.nanoTime();
+            routes = new Routes(
+                    ranges,
+                    ranges.stream().map(Topology.Range::primary).distinct().toList(),
+                    bySlot);
         }
     }
 
     @Override
     public void close() {
-        chores.forEach(Chore::close);
-        connected = null;
-        factory.destroy();
-        resources.shutdown(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+        closer.close();
     }
 }

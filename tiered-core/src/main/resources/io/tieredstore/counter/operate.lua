@@ -87,6 +87,18 @@ local function split(partition, records, buckets, span)
     'size', pack('>I4I4', records, buckets + 1))
 end
 
+-- Why a full Redis has refused a write. It refuses only a script's first, and never HDEL, which lets a delete through.
+local full
+
+local function shrink(partition, ...)
+  local reply = redis.pcall('HSET', partition, ...)
+  if type(reply) == 'table' then
+    call('HDEL', partition, '')
+    full = reply
+    call('HSET', partition, ...)
+  end
+end
+
 local function operate(partition, kind, id, amounts)
   local size, records, buckets = call('HGET', partition, 'size'), 0, 1
   if size then records, buckets = read('>I4I4', size) end
@@ -100,10 +112,11 @@ local function operate(partition, kind, id, amounts)
   local found = at and sub(bucket, first, following - 1)
   if kind == READ or (kind == CREATE and found) or (kind == DELETE and not found) then return found or 0 end
   if kind == DELETE then
-    call('HSET', partition, number, sub(bucket, 1, at - 1) .. sub(bucket, following),
+    shrink(partition, number, sub(bucket, 1, at - 1) .. sub(bucket, following),
       'size', pack('>I4I4', records - 1, buckets))
     return found
   end
+  if full then error(full) end
 
   local values, more = found or '', kind == CREATE and 0 or 1
   while more == 1 do
@@ -155,11 +168,10 @@ if writes > 0 then
   if latest > batch then return redis.error_reply('ERR a later batch has overtaken this one') end
   if latest == batch then replies = cmsgpack.unpack(sub(receipt, 17)) end
   run(1, writes)
-  if latest < batch then
-    -- Redis refuses only a script's first write, so this fails only if nothing was written.
-    redis.pcall('HSET', KEYS[1], sender, pack('>dd', batch, now) .. cmsgpack.pack(replies))
-    if not receipt then pcall(dropOldReceipts, now) end
-  end
+  -- Also for a batch that arrives again, which then has a write that replicas can confirm. It fails only if nothing was written.
+  local stored = redis.pcall('HSET', KEYS[1], sender, pack('>dd', batch, now) .. cmsgpack.pack(replies))
+  if type(stored) == 'table' and find(stored.err, 'READONLY', 1, true) then return stored end
+  if not receipt then pcall(dropOldReceipts, now) end
 end
 run(writes + 1, #KEYS - 1)
 return replies

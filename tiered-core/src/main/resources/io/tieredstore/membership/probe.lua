@@ -64,6 +64,8 @@ local function open(key, number)
   end
 end
 
+local written, untouched = false, nil
+
 -- Looks at the current generation alone, so that adding a value again renews it.
 local function add(firstKey, hash, bits)
   local key = KEYS[firstKey + now % generations]
@@ -71,7 +73,7 @@ local function add(firstKey, hash, bits)
   local found, block, offset, last
   for number = 1, stages do
     found, block, offset, last = look(key, number, hash, bits)
-    if found then return 1 end
+    if found then untouched = key return 1 end
   end
   if stages == 0 or count >= select(3, stage(stages)) then
     if stages * STAGE_BYTES == #plan then return 0 end
@@ -86,6 +88,7 @@ local function add(firstKey, hash, bits)
   end
   call('SETRANGE', key, offset, string.char(unpack(bytes)))
   call('SETRANGE', key, '0', struct.pack(HEADER, generation, stages, count + 1))
+  written = true
   return 1
 end
 
@@ -94,4 +97,6 @@ local width = #probes / total
 for i = 0, total - 1 do
   replies[i + 1] = operate(i * generations + 1, read('>I4', probes, i * width + 1), i * width + 5)
 end
+-- Values that were there may not be on the replicas yet, and those confirm only writes. These bytes of the header are unused.
+if untouched and not written then call('SETRANGE', untouched, '15', '\0') end
 return replies

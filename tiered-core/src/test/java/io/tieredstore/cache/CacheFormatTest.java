@@ -13,9 +13,13 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.Arrays;
+import java.util.Base64;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -90,8 +94,39 @@ class CacheFormatTest {
                 new Notice.Changed(1, 2, "p", List.of(3L, "k", new UUID(1, 2))),
                 "11 0000000000000001 04 0270 0006 01026b 0200000000000000010000000000000002");
         assertGolden(
-                new Notice.Proof(1, 2, 3, 4, List.of("p"), List.of(new Nonce(5, "d", 6))),
-                "12 0000000000000001 04 0000000000000003 0000000000000004 02 0270 0000000000000005 0264 0000000000000006");
+                new Notice.Proof(1, 2, 3, 7, 4, List.of("p"), List.of(new Nonce(5, "d", 6))),
+                "12 0000000000000001 04 0000000000000003 0000000000000007 0000000000000004 02 0270 0000000000000005 0264 0000000000000006");
+    }
+
+    @Test
+    void slotMap_isGoldenAndMovesOnlyTheEpochsOfChangedSlots() {
+        SlotMap map = SlotMap.empty(4, 0).with(new long[] {7, 7, 8, 8}, 100).with(new long[] {7, 7, 8, 9}, 50);
+        String golden = "1 101 "
+                + Base64.getEncoder()
+                        .encodeToString(bytes("04 0000000000000007 02 02 0000000000000008 02 02 0000000000000009 00"));
+
+        assertThat(map.encode()).isEqualTo(golden);
+        assertThat(IntStream.range(0, 4).mapToLong(SlotMap.decode(golden, 4)::epoch))
+                .containsExactly(100L, 100L, 100L, 101L);
+        assertThat(SlotMap.decode(golden, 4).holders()).containsExactly(7, 7, 8, 9);
+        assertThat(SlotMap.decode(golden, 1).holders()).containsOnly(SlotMap.NOBODY);
+        assertThat(SlotMap.decode(golden, 8).holders()).containsOnly(SlotMap.NOBODY);
+    }
+
+    @Test
+    void memcachedSlots_areGoldenEvenAndMoveOnlyToANewServer() {
+        List<String> before = MemcachedTier.assign(List.of("a:1", "b:1", "c:1"));
+        List<String> after = MemcachedTier.assign(List.of("a:1", "b:1", "c:1", "d:1"));
+
+        assertThat(MemcachedTier.slot("t:s1:post:-7".getBytes(UTF_8))).isEqualTo(405);
+        assertThat(before.subList(0, 8)).containsExactly("b:1", "c:1", "a:1", "c:1", "b:1", "b:1", "c:1", "c:1");
+        assertThat(IntStream.range(0, MemcachedTier.SLOTS))
+                .allMatch(
+                        slot -> after.get(slot).equals("d:1") || after.get(slot).equals(before.get(slot)));
+        assertThat(Set.copyOf(after))
+                .hasSize(4)
+                .allSatisfy(server ->
+                        assertThat(Collections.frequency(after, server)).isBetween(210, 300));
     }
 
     private static void assertGolden(Notice notice, String hex) {

@@ -1,0 +1,78 @@
+package io.tieredstore.redis;
+
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.pubsub.RedisPubSubAdapter;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import io.tieredstore.support.Chore;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Stays subscribed to a channel, on whichever server a link publishes on. Messages sent in between are lost. */
+final class ChannelSubscription implements AutoCloseable {
+
+    private final RedisClient client;
+    private final Supplier<@Nullable RedisServer> server;
+    private final byte[] channel;
+    private final Consumer<byte[]> listener;
+    private final Chore chore;
+    private @Nullable StatefulRedisPubSubConnection<byte[], byte[]> connection;
+    private String incarnation = "";
+    private long pingedAt;
+
+    ChannelSubscription(
+            RedisClient client, Supplier<@Nullable RedisServer> server, byte[] channel, Consumer<byte[]> listener) {
+        this.client = client;
+        this.server = server;
+        this.channel = channel;
+        this.listener = listener;
+        this.chore = Chore.every(RedisServer.TICK, "redis-subscription", this::keep);
+    }
+
+    private void keep() {
+        RedisServer wanted = server.get();
+        RedisSession session = wanted == null ? null : wanted.serving();
+        if (wanted == null || session == null) {
+            return;
+        }
+        try {
+            if (connection == null || !connection.isOpen() || !incarnation.equals(session.incarnation())) {
+                incarnation = session.incarnation();
+                open(wanted.uri);
+            } else if (System.nanoTime() - pingedAt > RedisServer.PROBE_EVERY_NANOS) {
+                pingedAt = System.nanoTime();
+                RedisServer.ask(connection.async().ping());
+            }
+        } catch (RuntimeException e) {
+            disconnect();
+            throw e;
+        }
+    }
+
+    private void open(RedisURI uri) {
+        disconnect();
+        connection = client.connectPubSub(ByteArrayCodec.INSTANCE, uri);
+        connection.addListener(new RedisPubSubAdapter<>() {
+            @Override
+            public void message(byte[] from, byte[] message) {
+                listener.accept(message);
+            }
+        });
+        connection.sync().subscribe(channel);
+        pingedAt = System.nanoTime();
+    }
+
+    private void disconnect() {
+        if (connection != null) {
+            RedisSession.close(connection);
+            connection = null;
+        }
+    }
+
+    @Override
+    public void close() {
+        chore.close();
+    }
+}

@@ -1,0 +1,78 @@
+package io.tieredstore.redis;
+
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.api.async.RedisAsyncCommands;
+import io.tieredstore.support.Combiner;
+import io.tieredstore.support.Combiner.Call;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/** One connection to one incarnation of a server. It is never reconnected, so whoever holds it knows who answers. */
+public final class RedisSession {
+
+    // WAIT holds up the whole connection, so it is kept short, and one serves all who wait.
+    private static final long REPLICA_WAIT_MILLIS = 100;
+
+    private final String name;
+    private final StatefulRedisConnection<byte[], byte[]> connection;
+    private final Combiner<Integer, Boolean> replication = new Combiner<>("Redis", 100_000, 100_000, this::await);
+    private volatile ServerInfo info;
+
+    RedisSession(String name, StatefulRedisConnection<byte[], byte[]> connection, ServerInfo info) {
+        this.name = name;
+        this.connection = connection;
+        this.info = info;
+    }
+
+    public RedisAsyncCommands<byte[], byte[]> commands() {
+        return connection.async();
+    }
+
+    /** The same for all who reach this server, until it restarts or is promoted. */
+    public String incarnation() {
+        return info.incarnation();
+    }
+
+    ServerInfo info() {
+        return info;
+    }
+
+    void update(ServerInfo latest) {
+        info = latest;
+    }
+
+    /** Whether so many replicas have all that was written on this connection so far. */
+    CompletableFuture<Boolean> replicated(int replicas) {
+        return replication.submit(replicas);
+    }
+
+    private CompletionStage<?> await(List<Call<Integer, Boolean>> calls) {
+        int most = calls.stream().mapToInt(Call::request).max().orElseThrow();
+        return commands()
+                .waitForReplication(most, REPLICA_WAIT_MILLIS)
+                .thenAccept(have -> calls.forEach(call -> call.complete(have >= call.request())));
+    }
+
+    boolean isOpen() {
+        return connection.isOpen();
+    }
+
+    void close() {
+        close(connection);
+    }
+
+    // Lettuce closes a broken connection itself, and warns of a second time.
+    static void close(StatefulConnection<?, ?> connection) {
+        if (!(connection instanceof RedisChannelHandler<?, ?> handler && handler.isClosed())) {
+            connection.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Redis at " + name;
+    }
+}
