@@ -33,14 +33,6 @@ final class EngineSettingsReader {
             TieredProperties properties,
             @Nullable DataSource dataSource,
             @Nullable JdbcConnectionDetails details,
-            @Nullable LettuceConnectionFactory redis) {
-        return read(properties, dataSource, details, redis, null);
-    }
-
-    static EngineSettings read(
-            TieredProperties properties,
-            @Nullable DataSource dataSource,
-            @Nullable JdbcConnectionDetails details,
             @Nullable LettuceConnectionFactory redis,
             @Nullable SslBundles bundles) {
         if (redis == null) {

@@ -20,6 +20,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -60,10 +61,15 @@ public final class TieredAutoConfiguration {
             ConfigurableListableBeanFactory beans,
             ObjectProvider<DataSource> dataSource,
             ObjectProvider<JdbcConnectionDetails> details,
-            ObjectProvider<LettuceConnectionFactory> redis) {
+            ObjectProvider<LettuceConnectionFactory> redis,
+            ObjectProvider<SslBundles> bundles) {
         var engine = new Engine(
                 EngineSettingsReader.read(
-                        properties, dataSource.getIfUnique(), details.getIfUnique(), redis.getIfUnique()),
+                        properties,
+                        dataSource.getIfUnique(),
+                        details.getIfUnique(),
+                        redis.getIfUnique(),
+                        bundles.getIfUnique()),
                 monitoring.settings(),
                 operations.settings(() -> DeclaredRepositories.tables(beans, properties.entities())),
                 meters);

@@ -259,7 +259,7 @@ class RedisKindsTest {
         @Override
         void configure(Instance.Builder application) {
             RedisCluster cluster = closer.add(new RedisCluster(false));
-            cluster.properties("spring.data.redis").forEach(application::with);
+            cluster.properties("tiered.counters.redis").forEach(application::with);
         }
     }
 }

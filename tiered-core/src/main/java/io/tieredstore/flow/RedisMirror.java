@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lettuce.core.KeyScanCursor;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.redis.RedisLink;
@@ -50,10 +49,10 @@ final class RedisMirror extends Mirror {
 
     @Override
     void write(Map<Object, Optional<ObjectNode>> rows, long stamp) {
-        RedisClusterAsyncCommands<byte[], byte[]> commands = redis.commands();
         var replies = new ArrayList<Future<?>>();
         rows.forEach((key, row) -> {
             byte[] name = (prefix + key).getBytes(UTF_8);
+            var commands = redis.commands(name);
             if (row.isEmpty()) {
                 replies.add(commands.del(name));
             } else if (json) {
@@ -77,10 +76,14 @@ final class RedisMirror extends Mirror {
     Stream<String> keys() {
         ScanArgs matching = ScanArgs.Builder.limit(1000)
                 .match((prefix.replaceAll("[*?\\[\\]\\\\]", "\\\\$0") + "*").getBytes(UTF_8));
-        Stream<KeyScanCursor<byte[]>> pages = Stream.iterate(
-                await(redis.commands().scan(matching)),
-                Objects::nonNull,
-                page -> page.isFinished() ? null : await(redis.commands().scan(page, matching)));
+        Stream<KeyScanCursor<byte[]>> pages = Lazily.flatMap(
+                redis.sessions().stream(),
+                server -> Stream.iterate(
+                        await(server.commands().scan(matching)),
+                        Objects::nonNull,
+                        page -> page.isFinished()
+                                ? null
+                                : await(server.commands().scan(page, matching))));
         return Lazily.flatMap(
                 pages, page -> page.getKeys().stream().map(key -> new String(key, UTF_8).substring(prefix.length())));
     }
@@ -89,9 +92,9 @@ final class RedisMirror extends Mirror {
     @Override
     public void checkIntact(Runnable requestBackfill) {
         byte[] server = (json + redis.incarnation()).getBytes(UTF_8);
-        if (!Arrays.equals(server, await(redis.commands().get(marker)))) {
+        if (!Arrays.equals(server, await(redis.commands(marker).get(marker)))) {
             requestBackfill.run();
-            await(redis.commands().set(marker, server));
+            await(redis.commands(marker).set(marker, server));
         }
     }
 

@@ -1,7 +1,5 @@
 package io.tieredstore.redis;
 
-import org.springframework.data.redis.connection.convert.Converters;
-
 import static java.util.stream.Collectors.joining;
 
 import io.lettuce.core.RedisClient;
@@ -24,6 +22,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.TransientDataAccessResourceException;
+import org.springframework.data.redis.connection.convert.Converters;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
@@ -93,11 +92,6 @@ public final class RedisLink implements AutoCloseable {
         return serving(primaryOf(slotOf(key))).commands();
     }
 
-    /** The commands of the first primary. */
-    public RedisAsyncCommands<byte[], byte[]> commands() {
-        return sessions().get(0).commands();
-    }
-
     /** A session with each primary. Throws if one is down. */
     public List<RedisSession> sessions() {
         List<RedisServer> all = primaries();
@@ -109,7 +103,8 @@ public final class RedisLink implements AutoCloseable {
     /** INFO from each primary. Throws if one is down. */
     public List<Properties> info() {
         return sessions().stream()
-                .map(session -> Converters.toProperties(RedisServer.ask(session.commands().info())))
+                .map(session -> Converters.toProperties(
+                        RedisServer.ask(session.commands().info())))
                 .toList();
     }
 
