@@ -42,7 +42,6 @@ public final class Harness implements AutoCloseable {
     /** The workers' {@code tiered.max-staleness}. */
     public static final Duration BOUND = Duration.ofSeconds(2);
 
-    private static final Duration RECOVERY_LIMIT = Duration.ofMinutes(3);
     private static final Duration CALM = BOUND.plusSeconds(1);
     private static final Duration POLL = Duration.ofMillis(100);
 
@@ -135,18 +134,27 @@ public final class Harness implements AutoCloseable {
         CompletableFuture.allOf(running.toArray(CompletableFuture<?>[]::new)).join();
     }
 
-    /** Returns whether all workers' caches were proven in time. */
+    /** Returns whether all workers' caches were proven in time. It takes the bound at least, since an older proof lasts that long. */
     public boolean awaitProven() {
         long start = System.nanoTime();
-        while (!workers.stream()
-                .allMatch(jvm -> jvm.call(worker -> worker.instance().isProven()))) {
-            if (System.nanoTime() - start > RECOVERY_LIMIT.toNanos()) {
+        for (long unprovenFor = 0; ; Waits.pause(POLL)) {
+            long elapsed = System.nanoTime() - start;
+            if (!workers.stream()
+                    .allMatch(jvm -> jvm.call(worker -> worker.instance().isProven()))) {
+                unprovenFor = elapsed;
+            } else if (elapsed > BOUND.toNanos()) {
+                log("proven after %,d ms".formatted(TimeUnit.NANOSECONDS.toMillis(unprovenFor)));
+                return true;
+            }
+            if (elapsed > recoveryLimit().toNanos()) {
                 return false;
             }
-            Waits.pause(POLL);
         }
-        log("proven after %,d ms".formatted(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start)));
-        return true;
+    }
+
+    // The Databus has to read every row of an update of the ballast.
+    private Duration recoveryLimit() {
+        return Duration.ofMinutes(1).plusMillis(options.ballast / 2);
     }
 
     /** Checks the history so far, while the load goes on. */
@@ -160,7 +168,7 @@ public final class Harness implements AutoCloseable {
     public Report stopAndCheck() {
         var found = new ArrayList<Violation>();
         if (!awaitProven()) {
-            found.add(new Violation(Rule.NO_RECOVERY, "the caches were not proven within " + RECOVERY_LIMIT));
+            found.add(new Violation(Rule.NO_RECOVERY, "the caches were not proven within " + recoveryLimit()));
         }
         long calmSince = System.nanoTime();
         Waits.pause(CALM);

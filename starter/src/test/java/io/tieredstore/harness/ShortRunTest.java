@@ -2,7 +2,6 @@ package io.tieredstore.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -28,11 +27,14 @@ class ShortRunTest {
                             Faults.kill(Server.MEMCACHED)),
                     List.of(Faults.purgeBinlog(Server.MYSQL_A), Faults.outOfMemory(Server.REDIS)),
                     List.of(Faults.kill(Server.MYSQL_B), Faults.redisBackFull()),
+                    List.of(
+                            Faults.redisBackEmpty(),
+                            Faults.cut(0, Server.MYSQL_B),
+                            Faults.restart(Server.COUNTER_REDIS)),
                     List.of(Faults.kill(1), Faults.loseReplies(Server.MYSQL_A), Faults.pause(Server.MEMCACHED)));
             for (List<Fault> round : rounds) {
                 harness.inject(round.toArray(Fault[]::new));
                 assertThat(harness.awaitProven()).as("recovery from %s", round).isTrue();
-                Waits.pause(Duration.ofSeconds(1));
             }
             harness.stopAndCheck().assertClean();
         }

@@ -47,7 +47,7 @@ class Soak {
                     assertThat(harness.awaitProven())
                             .as("recovery from %s", List.of(next))
                             .isTrue();
-                    Waits.pause(Duration.ofMillis(random.nextLong(2 * Harness.BOUND.toMillis())));
+                    Waits.pause(Duration.ofMillis(random.nextLong(Harness.BOUND.toMillis())));
                 }
                 if (injected - checked >= CHECK_EVERY || (injected >= FAULTS && checked < FAULTS)) {
                     checked = injected;
@@ -72,6 +72,7 @@ class Soak {
             }
             Collections.shuffle(all, random);
             all.stream().filter(fault -> ONLY.matcher(fault.toString()).find()).forEach(deck::add);
+            assertThat(deck).as("faults left that match -Donly=%s", ONLY).isNotEmpty();
         }
         Fault first = deck.remove();
         boolean pair = random.nextInt(3) == 0

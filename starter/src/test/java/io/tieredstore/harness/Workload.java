@@ -32,7 +32,7 @@ final class Workload {
     private static final long SPOTLIGHT_STEP_NANOS = Duration.ofMillis(30).toNanos();
     private static final int SPOTLIGHT_KEYS = 3;
     private static final long PRIZE_EVERY_NANOS = Duration.ofMillis(200).toNanos();
-    private static final int READS_PER_STEP = 20;
+    private static final int READS_PER_STEP = 40;
     private static final Duration AFTER_FAILURE = Duration.ofMillis(20);
     private static final List<Subject> WRITTEN = List.of(Subject.POST, Subject.CARD, Subject.ACCOUNT, Subject.NOTE);
     private static final List<Subject> IN_THE_HEAP =
