@@ -48,6 +48,7 @@ public final class DurableRedis implements AutoCloseable {
     public record Reply(List<Object> values, @Nullable ScriptFailure failure, boolean resent) {}
 
     private final DurableRedisSettings settings;
+    private final long openedAt = System.nanoTime();
     private final RedisLink link;
     private final Durability durability;
     private final ScheduledExecutorService resender =
@@ -127,6 +128,11 @@ public final class DurableRedis implements AutoCloseable {
         return fixed != null ? fixed : server.expectedReplicas();
     }
 
+    // Once confirmed, replicas stand in for the majority: one that is promoted goes missing.
+    private boolean isConfirmed(int replicas) {
+        return link.confirmedAt() - (replicas > 0 ? openedAt : System.nanoTime() - CONFIRMATION_NANOS) >= 0;
+    }
+
     @Override
     public void close() {
         resender.shutdown();
@@ -197,13 +203,11 @@ public final class DurableRedis implements AutoCloseable {
                         server.replicasChangedAt(),
                         "has " + info.replicas() + " replicas in step where tiered.counters.replicas needs "
                                 + replicas);
-            } else if (replicas == 0
-                    && settings.replicas() == null
-                    && System.nanoTime() - link.confirmedAt() > CONFIRMATION_NANOS) {
+            } else if (settings.replicas() == null && !isConfirmed(replicas)) {
                 long since = link.confirmedAt() - server.replicasChangedAt() > 0
                         ? link.confirmedAt()
                         : server.replicasChangedAt();
-                waitFor(since, "has no replica, and no majority confirms that it is still the primary");
+                waitFor(since, "is not confirmed as the primary by a majority of its sentinels or its cluster");
             } else {
                 return true;
             }
