@@ -45,7 +45,7 @@ public enum Mutation {
                 case LEASE ->
                     changeConstant(
                             classes,
-                            "io/tieredstore/cache/RedisTier.class",
+                            "io/tieredstore/cache/RedisCacheNode.class",
                             "redis.call('GET', KEYS[1]) ~= ARGV[1]",
                             "false");
                 case TICKET -> advise(classes, "io.tieredstore.cache.LocalTier", "redeem", RestoreTicket.class);
