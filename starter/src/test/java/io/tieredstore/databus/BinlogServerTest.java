@@ -17,12 +17,16 @@ import io.tieredstore.testing.TestDatabase;
 import io.tieredstore.testing.Threads;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.data.annotation.Id;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -34,6 +38,18 @@ class BinlogServerTest {
     record Mark(@Id Long id) {}
 
     interface Marks extends TieredRepository<Mark, Long> {}
+
+    /** Spring Boot sets up logging for the whole JVM, so applications get this far one by one, and go on together. */
+    static class StartingLine implements BeanFactoryPostProcessor {
+        static final Semaphore TURN = new Semaphore(1);
+        static final Phaser ALL = new Phaser(3);
+
+        @Override
+        public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+            TURN.release();
+            ALL.arriveAndAwaitAdvance();
+        }
+    }
 
     private static SqlServer server;
 
@@ -112,10 +128,12 @@ class BinlogServerTest {
                 var closer = new Closer()) {
             List<TcpProxy.Count> locks = List.of(proxy.count("FLUSH TABLES"), proxy.count("LOCK TABLES"));
             TcpProxy.Count readers = proxy.count("binlog_checksum=");
-            List<Instance> instances = Threads.together(
-                    3,
-                    i -> closer.add(
-                            Instance.on(database.via(proxy.port()), Marks.class).startProven()));
+            List<Instance> instances = Threads.together(3, i -> {
+                StartingLine.TURN.acquireUninterruptibly();
+                return closer.add(Instance.on(database.via(proxy.port()), Marks.class)
+                        .withBeans(StartingLine.class)
+                        .startProven());
+            });
 
             assertThat(instances).filteredOn(Instance::isLeader).hasSize(1);
             assertThat(readers.get()).isEqualTo(1);
