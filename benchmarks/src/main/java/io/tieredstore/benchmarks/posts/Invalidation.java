@@ -64,6 +64,7 @@ public final class Invalidation implements Row {
         Peer peer = bench.startPeer(schema, PostRepository.class, Watcher.class);
 
         Settings settings = bench.settings();
+        var call = new Histogram(3);
         var fromCall = new Histogram(3);
         var fromReturn = new Histogram(3);
         int turn = 0;
@@ -82,6 +83,7 @@ public final class Invalidation implements Row {
                 long read = Long.parseLong(peer.receive());
                 posts.set(turn, edited.with(edited.key(), next));
                 if (round >= 0) {
+                    call.recordValue(returned - called);
                     fromCall.recordValue(read - called);
                     fromReturn.recordValue(Math.max(0, read - returned));
                 }
@@ -93,7 +95,10 @@ public final class Invalidation implements Row {
                 p99,
                 null,
                 "ms",
-                List.of(describe("from the call", fromCall), describe("from its return", fromReturn)));
+                List.of(
+                        describe("from the call", fromCall),
+                        describe("the call itself", call),
+                        describe("from its return", fromReturn)));
     }
 
     private static String describe(String what, Histogram nanos) {
