@@ -10,6 +10,7 @@ import io.tieredstore.annotation.Cached;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.devservices.LocalServer;
 import io.tieredstore.fleet.Fleet;
+import io.tieredstore.ops.TieredOperations;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.support.Closer;
 import io.tieredstore.testing.Instance;
@@ -90,7 +91,7 @@ class MemcachedServersTest {
     }
 
     private static void list(int count) {
-        caches(members.get(1)).setMemcachedServers(addresses(count));
+        members.get(1).get(TieredOperations.class).setMemcachedServers(addresses(count));
         awaitListed(count);
     }
 

@@ -37,6 +37,7 @@ final class NoticeReceiver implements AutoCloseable {
     private final ConcurrentMap<String, Subscriber> subscribers = new ConcurrentHashMap<>();
     private final Map<Long, Long> lastNumbers = new HashMap<>();
 
+    private long newestRevision;
     private volatile Consumer<Nonce> returned = nonce -> {};
 
     // What overflows is discarded, and then shows as a gap.
@@ -107,7 +108,9 @@ final class NoticeReceiver implements AutoCloseable {
 
     private void prove(Notice.Proof proof) {
         proof.nonces().stream().filter(nonce -> nonce.instance() == instance).forEach(returned);
-        CatalogView view = catalog.view().revision() < proof.revision() ? catalog.refresh() : catalog.view();
+        // A leader that is cut off from the catalog may not know that a table has moved, and its successor does.
+        newestRevision = Math.max(newestRevision, proof.revision());
+        CatalogView view = catalog.view().revision() < newestRevision ? catalog.refresh() : catalog.view();
         redis.advanceTo(proof.redis()).ifPresent(lost -> forget(CacheTier.REDIS, lost));
         memcached.advanceTo(proof.memcached()).ifPresent(lost -> forget(CacheTier.MEMCACHED, lost));
         for (Subscriber subscriber : subscribers.values()) {

@@ -233,6 +233,17 @@ public final class TieredOperations {
         return discarded;
     }
 
+    /** The fleet's memcached servers as host:port. */
+    public List<String> memcachedServers() {
+        return caches.memcachedServers();
+    }
+
+    /** All instances follow within a second. Only the keys that move are lost. */
+    public void setMemcachedServers(List<String> servers) {
+        caches.setMemcachedServers(servers);
+        note("Set the memcached servers to " + servers);
+    }
+
     private void note(String action) {
         new AuditTrail(catalog).note(actor, action);
     }

@@ -115,7 +115,7 @@ public final class BackupWork implements Work {
                     task.entity(),
                     task.period(),
                     made,
-                    catalog.layout().toString(),
+                    catalog.layout(),
                     sources.stream().map(Source::family).distinct().toList(),
                     files,
                     stores.counters(task.entity())

@@ -2,6 +2,7 @@ package io.tieredstore.ops.backup;
 
 import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.catalog.Placement;
+import io.tieredstore.id.IdLayout;
 import io.tieredstore.model.TableFamily;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ record Manifest(
         String entity,
         @Nullable Integer period,
         String made,
-        String idLayout,
+        IdLayout idLayout,
         List<FamilyRecord> families,
         List<TableFile> tables,
         @Nullable CounterFile counters,

@@ -137,7 +137,7 @@ public final class RestoreWork implements Work {
             throw Targets.refusal(
                     "The backup is of '" + manifest.entity() + "', which this instance does not keep so.", remedy);
         }
-        if (!manifest.idLayout().equals(catalog.layout().toString())) {
+        if (!manifest.idLayout().equals(catalog.layout())) {
             throw Targets.refusal(
                     "The backup's ids have another layout: " + manifest.idLayout() + ".", "Set tiered.ids to that.");
         }
