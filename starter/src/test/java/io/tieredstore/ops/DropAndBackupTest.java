@@ -121,6 +121,129 @@ class DropAndBackupTest {
     }
 
     @Test
+    void dropPeriod_cancelledBehindALongTransaction_neverHappens() {
+        long id = Blog.fill(posts, 201808, 5).get(0).id();
+        Blog.whileInUse(DATABASE, "post_0001_201808", () -> {
+            Job job = operations.approve(
+                    operations.start(new Task.DropPeriod("post", 201808)).id());
+            eventually().until(() -> operations.job(job.id()).message().contains("long transaction"));
+            operations.cancel(job.id());
+            assertThat(Blog.awaitEnd(operations, job).state()).isEqualTo(Job.State.CANCELLED);
+        });
+
+        Blog.fill(posts, 201809, 1);
+
+        assertThat(operations.locate("post", id).row()).isNotNull();
+    }
+
+    @Test
+    void jobs_onAnAccountThatMayNotDrop_areRefusedWithTheGrant() {
+        Blog.fill(posts, 201810, 1);
+        String user = "no_drop_" + DATABASE.name();
+        DATABASE.sql().execute("CREATE USER " + user + " IDENTIFIED BY 'secret'");
+        DATABASE.sql()
+                .execute("GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER ON " + DATABASE.name() + ".* TO " + user);
+        DATABASE.sql().execute("GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + user);
+        Instance.Builder limited =
+                blog(DATABASE).with("spring.datasource.username", user).with("spring.datasource.password", "secret");
+        try (Instance instance = limited.start()) {
+            for (Task task : List.of(new Task.DropPeriod("post", 201810), Task.Split.of("account", 4))) {
+                assertThatThrownBy(() -> instance.get(TieredOperations.class).plan(task))
+                        .hasMessageContaining("GRANT CREATE, ALTER, DROP");
+            }
+        }
+        DATABASE.sql().execute("GRANT DROP ON " + DATABASE.name() + ".* TO " + user);
+        try (Instance instance = limited.start()) {
+            assertThatThrownBy(() -> instance.get(TieredOperations.class).plan(Task.Split.of("account", 4)))
+                    .hasMessageContaining("GRANT LOCK TABLES");
+        }
+    }
+
+    @Test
+    void restore_whoseRunnerHasLostItsLease_changesNothing_andIsFinishedOnceByTheNext() {
+        long id = Blog.fill(posts, 201811, 5).get(0).id();
+        Blog.carryOut(operations, new Task.Backup("post", 201811, "november"));
+        posts.incrementLikes(id, 2);
+        Job job;
+        try (TcpProxy.Trap verified = PROXY.holdReplyTo("SET memo = ", "_tiered_load_")) {
+            job = operations.approve(
+                    operations.start(new Task.Restore("november", null)).id());
+            verified.awaitCaught();
+            DATABASE.sql()
+                    .update(
+                            "UPDATE tiered_lease SET holder = 'another', expires = UTC_TIMESTAMP(6) + INTERVAL 1 HOUR WHERE name = 'jobs'");
+        }
+        eventually()
+                .until(() -> Thread.getAllStackTraces().keySet().stream()
+                        .noneMatch(thread -> thread.getName().startsWith("tiered-job-progress")));
+        assertThat(operations.dropped()).noneMatch(entry -> entry.period() == 201811);
+        assertThat(posts.incrementLikes(id, 0)).isEqualTo(2);
+        operations.cancel(job.id());
+
+        DATABASE.sql().update("UPDATE tiered_lease SET expires = '2000-01-01' WHERE name = 'jobs'");
+
+        Blog.awaitDone(operations, job);
+        assertThat(operations.dropped().stream().filter(entry -> entry.period() == 201811))
+                .hasSize(4);
+        assertThat(posts.incrementLikes(id, 0)).isZero();
+    }
+
+    @Test
+    void restore_ofAUniqueValueThatAnotherRowHasTakenSince_failsAndNamesThatRow() {
+        try (Instance fresh = blog(Servers.database()).withoutDatabus().start()) {
+            TieredOperations own = fresh.get(TieredOperations.class);
+            Accounts accounts = fresh.get(Accounts.class);
+            List<String> ids = IntStream.range(0, 2)
+                    .mapToObj(shard -> IntStream.range(0, 9)
+                            .mapToObj(i -> "u" + i)
+                            .filter(id -> Routing.shardOf(id, 2) == shard)
+                            .findFirst()
+                            .orElseThrow())
+                    .toList();
+            accounts.save(new Account(ids.get(0), "taken", 0));
+            Blog.carryOut(own, new Task.Backup("account", null, "handles"));
+            accounts.deleteById(ids.get(0));
+            accounts.save(new Account(ids.get(1), "taken", 0));
+
+            Job job = Blog.awaitEnd(
+                    own,
+                    own.approve(own.start(new Task.Restore("handles", "account_0000"))
+                            .id()));
+
+            assertThat(job.message()).contains("The rows [" + ids.get(1) + "] have taken");
+            assertThat(accounts.scan()).hasSize(1);
+            Blog.carryOut(own, new Task.Restore("handles", null));
+            assertThat(accounts.scan()).extracting(Account::id).containsExactly(ids.get(0));
+        }
+    }
+
+    @Test
+    void job_thatNoInstanceCanRun_saysSoAndCanBeCancelled() {
+        TestDatabase database = Servers.database();
+        try (Instance without =
+                Instance.on(database, Accounts.class).withoutDatabus().start()) {
+            TieredOperations own = without.get(TieredOperations.class);
+            Job job;
+            try (Instance with = blog(database).withoutDatabus().start()) {
+                with.get(Accounts.class)
+                        .saveAll(IntStream.range(0, 100)
+                                .mapToObj(i -> new Account("a" + i, "h" + i, 0))
+                                .toList());
+                job = with.get(TieredOperations.class).start(new Task.Backup("account", null, "orphan"), 1);
+                eventually().until(() -> own.job(job.id()).state() == Job.State.RUNNING);
+            }
+            String age = "UPDATE tiered_job SET updated = updated - INTERVAL 1 MINUTE";
+            database.sql().update(age);
+            eventually().until(() -> own.job(job.id()).message().startsWith("No running instance can"));
+            own.cancel(job.id());
+            database.sql().update(age);
+
+            assertThat(Blog.awaitEnd(own, job).state()).isEqualTo(Job.State.CANCELLED);
+            assertThat(folder.resolve("orphan")).doesNotExist();
+        }
+    }
+
+    @Test
     void dropPeriod_thatHasNotEnded_isRefused() {
         int now = Periods.of(ShardPeriod.MONTH, System.currentTimeMillis());
 

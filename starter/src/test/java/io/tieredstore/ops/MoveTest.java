@@ -373,6 +373,62 @@ class MoveTest {
             eventually().until(() -> listener.seen.size() >= 4);
             assertThat(listener.seen).containsExactly("slow", "before", "there", "back");
         }
+        try (Instance without =
+                Instance.on(first, Notes.class).withBeans(SlowListener.class).start()) {
+            assertThat(without.get(Notes.class).findById(1L)).contains(new Note(1L, "back"));
+            eventually().until(() -> without.get(SlowListener.class).seen.contains("GAP"));
+        }
+    }
+
+    @Test
+    void move_cancelledAfterOneTableWhileItsTargetHangs_takesTheIndexesAlongWhenItIsStartedAgain() {
+        TestDatabase first = Servers.database();
+        TestDatabase second = Servers.databaseOnSecondServer();
+        try (TcpProxy proxy = TcpProxy.to(second.port());
+                Instance alone = application(first, second.via(proxy.port()), Accounts.class)
+                        .with("tiered.entities.account.databases", "default")
+                        .start()) {
+            TieredOperations own = alone.get(TieredOperations.class);
+            alone.get(Accounts.class)
+                    .saveAll(IntStream.range(0, 20)
+                            .mapToObj(i -> new Account("a" + i, "h" + i, 0))
+                            .toList());
+            var whole = new Task.Move("account", null, null, "old");
+            Job job;
+            try (TcpProxy.Trap switching = proxy.holdReplyTo("TO `account_0000`")) {
+                job = own.start(whole);
+                switching.awaitCaught();
+                own.cancel(job.id());
+            }
+            eventually().until(() -> own.dropped().size() >= 1);
+            proxy.refuse();
+            assertThat(Blog.awaitEnd(own, job).state()).isEqualTo(Job.State.CANCELLED);
+            assertThat(first.sql()
+                            .queryForObject(
+                                    "SELECT definition FROM tiered_family WHERE name = 'account_unique_handle'",
+                                    String.class))
+                    .doesNotContain("old");
+            proxy.restore();
+            eventually().ignoreExceptions().until(() -> own.plan(whole).steps().size() >= 2);
+
+            Blog.carryOut(own, whole);
+
+            assertThat(Blog.dump("account_unique_handle", "", second)).hasSize(20);
+            assertThat(Blog.dump("account", "", second)).hasSize(20);
+        }
+    }
+
+    @Test
+    void switch_whoseCopyIsLostAfterTheFence_bringsTheOldTableBack() {
+        long id = shardZeroOf(Blog.fill(posts, 201912, 20));
+        Job job;
+        try (TcpProxy.Trap fenced = TO_A.holdReplyTo("ALTER TABLE `post_0000_201912` RENAME")) {
+            job = operations.start(new Task.Move("post", 201912, 0, "old"));
+            fenced.awaitCaught();
+            B.sql().execute("DROP TABLE " + Blog.scratchTables(B, "copy").get(0));
+        }
+        Blog.awaitDone(operations, job);
+        assertThat(B.tableHolding("post", id)).isEqualTo("post_0000_201912");
     }
 
     @Test

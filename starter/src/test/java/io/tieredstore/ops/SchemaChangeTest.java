@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tieredstore.annotation.IndexContent;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
+import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.model.Storage;
+import io.tieredstore.ops.move.ColumnTypes;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
@@ -206,6 +209,14 @@ class SchemaChangeTest {
             }
             assertThatThrownBy(() -> operations.reshard("item", 5000)).hasMessageContaining("Use 1 to 4096");
         }
+    }
+
+    @Test
+    void decimal_getsOnlyALargerScale() {
+        var price = new ColumnDefinition("price", "DECIMAL(65,4)", Storage.DECIMAL, null);
+
+        assertThat(ColumnTypes.canChange(price, "DECIMAL(65,6)")).isTrue();
+        assertThat(ColumnTypes.canChange(price, "DECIMAL(65,2)")).isFalse();
     }
 
     @Test

@@ -35,6 +35,14 @@ public final class Sources {
         return sources;
     }
 
+    /** The names of those that are configured no more, whose last changes a reader may not have had. */
+    public static List<String> gone(Catalog catalog, String family) {
+        return entries(catalog, family).stream()
+                .filter(entry -> configured(catalog, entry.databases()).isEmpty())
+                .map(entry -> entry.databases().get(0))
+                .toList();
+    }
+
     /** Only the runner of jobs calls this. */
     public static void join(Catalog catalog, String family, Database database) {
         var entries = new ArrayList<>(entries(catalog, family));

@@ -59,13 +59,7 @@ public final class VisibilityBarrier {
             Pool pool, Database database, TableFamily family, Map<Table, Set<Object>> keys, boolean wait) {
         var sql = new FamilySql(family.primaryKey(), family.keyColumns());
         try {
-            // Never waits, because waiting while holding other locks could deadlock with the application.
-            pool.query(sql.select(keys, database.shareLockOrFail()), row -> true);
-        } catch (CannotAcquireLockException e) {
-            if (!wait) {
-                throw e;
-            }
-            keys.forEach((table, rows) -> oneByOne(pool, sql, table, rows));
+            lockPresent(pool, database, sql, keys, wait);
         } catch (DataAccessException e) {
             if (!SqlErrors.is(e, SqlErrors.NO_SUCH_TABLE)) {
                 throw e;
@@ -74,6 +68,19 @@ public final class VisibilityBarrier {
             if (keys.size() > 1) {
                 keys.forEach((table, rows) -> lock(pool, database, family, Map.of(table, rows), wait));
             }
+        }
+    }
+
+    private static void lockPresent(
+            Pool pool, Database database, FamilySql sql, Map<Table, Set<Object>> keys, boolean wait) {
+        try {
+            // Never waits, because waiting while holding other locks could deadlock with the application.
+            pool.query(sql.select(keys, database.shareLockOrFail()), row -> true);
+        } catch (CannotAcquireLockException e) {
+            if (!wait) {
+                throw e;
+            }
+            keys.forEach((table, rows) -> oneByOne(pool, sql, table, rows));
         }
     }
 

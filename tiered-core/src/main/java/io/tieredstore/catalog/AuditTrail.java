@@ -27,11 +27,7 @@ public final class AuditTrail {
     }
 
     public void note(String actor, String action) {
-        pool.execute(Sql.of(
-                "INSERT INTO tiered_audit (at, actor, action) VALUES (UTC_TIMESTAMP(6), LEFT(?, ?), LEFT(?, 4000))",
-                actor,
-                MAX_ACTOR,
-                action));
+        pool.execute(entry(actor, action));
         LOG.info("{}", (action + " (" + actor + ")").replaceAll("\\p{Cntrl}", " "));
     }
 
@@ -43,5 +39,13 @@ public final class AuditTrail {
                         row.getObject(1, LocalDateTime.class).toInstant(ZoneOffset.UTC),
                         row.getString(2),
                         row.getString(3)));
+    }
+
+    static Sql entry(String actor, String action) {
+        return Sql.of(
+                "INSERT INTO tiered_audit (at, actor, action) VALUES (UTC_TIMESTAMP(6), LEFT(?, ?), LEFT(?, 4000))",
+                actor,
+                MAX_ACTOR,
+                action);
     }
 }

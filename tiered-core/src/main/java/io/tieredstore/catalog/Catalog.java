@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.model.CachePolicy;
+import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.routing.Periods;
 import io.tieredstore.sql.Databases;
@@ -26,6 +27,7 @@ import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.CannotAcquireLockException;
 import tools.jackson.databind.json.JsonMapper;
@@ -208,6 +210,13 @@ public final class Catalog {
     /** Changes a family's record. Columns that it gains are added to the tables first. */
     public void amend(String family, UnaryOperator<FamilyRecord> change) {
         withSchemaLock(family, () -> amendLocked(family, change));
+    }
+
+    /** Records that an index has databases of its own. */
+    public void keepApart(String index) {
+        Stream.of(IndexModel.directoryName(index), index)
+                .filter(view().families()::containsKey)
+                .forEach(family -> amend(family, FamilyRecord::keptApart));
     }
 
     public void amendLocked(String family, UnaryOperator<FamilyRecord> change) {

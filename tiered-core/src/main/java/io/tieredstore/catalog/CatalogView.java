@@ -22,16 +22,18 @@ public record CatalogView(
         Map<String, Long> switches,
         Map<String, EntityMode> modes) {
 
-    /** An entity's family, then those of its indexes and their directories. */
+    /** An entity's family, then those of its indexes and their directories. Or an index's, then its directory's. */
     public List<FamilyRecord> withIndexes(String entity) {
         var names = new ArrayList<>(List.of(entity));
         new TreeMap<>(families).forEach((name, stored) -> {
-            if (stored.derivation() != null && stored.derivation().content().equals(entity)) {
+            if (stored.derivation() != null
+                    && (name.equals(entity) || stored.derivation().content().equals(entity))) {
                 names.add(name);
                 IndexModel.directoryOf(stored.family()).ifPresent(directory -> names.add(directory.name()));
             }
         });
         return names.stream()
+                .distinct()
                 .flatMap(name -> Stream.ofNullable(families.get(name)))
                 .toList();
     }

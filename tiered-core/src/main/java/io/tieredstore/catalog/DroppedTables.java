@@ -9,6 +9,9 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -19,6 +22,7 @@ public final class DroppedTables {
 
     public static final Duration COOLING_OFF = Duration.ofHours(24);
 
+    private static final Logger LOG = LoggerFactory.getLogger(DroppedTables.class);
     private static final Sql EXPIRED =
             Sql.of(" WHERE dropped < UTC_TIMESTAMP(6) - INTERVAL ? SECOND", COOLING_OFF.toSeconds());
 
@@ -54,10 +58,6 @@ public final class DroppedTables {
                             new Dropped(id, family, period, reason, renames, placement.slots(), placement.entries());
                     catalog.switches()
                             .carryOut(new Switch(family, period, null, renames, 0, List.of(), dropped, 0, empty));
-                    new AuditTrail(catalog)
-                            .note(
-                                    AuditTrail.AUTOMATIC,
-                                    "Dropped period " + period + " of '" + family + "' as " + id + ": " + reason);
                 }));
     }
 
@@ -125,18 +125,28 @@ public final class DroppedTables {
     /** Deletes for good what has cooled off. */
     public void purge() {
         for (Entry entry : read(EXPIRED)) {
-            Dropped dropped = entry.dropped();
-            catalog.withSchemaLock(dropped.family(), () -> {
-                if (find(dropped.id()).isPresent()) {
-                    // A database that is configured no more has left the store, with what it held.
-                    dropped.tables().stream()
-                            .filter(table -> catalog.databases().names().contains(table.database()))
-                            .forEach(table -> TableDdl.drop(tableOf(table)));
-                    catalog.pool().execute(forget(dropped.id()));
-                    new AuditTrail(catalog).note(AuditTrail.AUTOMATIC, "Purged dropped tables " + dropped.id());
-                }
-            });
+            try {
+                purge(entry.dropped());
+            } catch (DataAccessException e) {
+                LOG.warn(
+                        "Dropped tables {} are not purged yet: {}",
+                        entry.dropped().id(),
+                        e.getMessage());
+            }
         }
+    }
+
+    private void purge(Dropped dropped) {
+        catalog.withSchemaLock(dropped.family(), () -> {
+            if (find(dropped.id()).isPresent()) {
+                // A database that is configured no more has left the store, with what it held.
+                dropped.tables().stream()
+                        .filter(table -> catalog.databases().names().contains(table.database()))
+                        .forEach(table -> TableDdl.drop(tableOf(table)));
+                catalog.pool().execute(forget(dropped.id()));
+                new AuditTrail(catalog).note(AuditTrail.AUTOMATIC, "Purged dropped tables " + dropped.id());
+            }
+        });
     }
 
     public List<Table> tablesOf(Dropped dropped) {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param spread shard {@code i} of a new period goes to {@code spread[i % size]}
  * @param caches every shared tier that a release has used for it, with {@code NONE} for local caches alone
  * @param outdated what operations have changed, which code and properties may go on declaring
+ * @param apart whether it is an index with databases of its own, which does not move with its entity
  */
 public record FamilyRecord(
         TableFamily family,
@@ -27,7 +28,8 @@ public record FamilyRecord(
         List<String> spread,
         List<CacheTier> caches,
         @Nullable Derivation derivation,
-        List<String> outdated) {
+        List<String> outdated,
+        boolean apart) {
 
     private static final String SPREAD = "databases";
 
@@ -39,7 +41,8 @@ public record FamilyRecord(
                 spread,
                 cache.isOff() ? List.of() : List.of(cache.tier()),
                 derivation,
-                List.of());
+                List.of(),
+                false);
     }
 
     public String name() {
@@ -79,7 +82,13 @@ public record FamilyRecord(
                     "Restore the field's type, and add a field of the new type under another name.");
         }
         return new FamilyRecord(
-                family.withColumnsOf(wanted), databases, spread, plus(caches, declared.caches()), derivation, outdated);
+                family.withColumnsOf(wanted),
+                databases,
+                spread,
+                plus(caches, declared.caches()),
+                derivation,
+                outdated,
+                apart);
     }
 
     /** The declared columns whose type is not the stored one, and never was. */
@@ -124,17 +133,22 @@ public record FamilyRecord(
                 spread,
                 caches,
                 derivation,
-                plus(outdated, List.of("shards=" + family.shards())));
+                plus(outdated, List.of("shards=" + family.shards())),
+                apart);
     }
 
     public FamilyRecord withSpread(List<String> others) {
         return new FamilyRecord(
-                family, plus(databases, others), others, caches, derivation, plus(outdated, List.of(SPREAD)));
+                family, plus(databases, others), others, caches, derivation, plus(outdated, List.of(SPREAD)), apart);
+    }
+
+    public FamilyRecord keptApart() {
+        return new FamilyRecord(family, databases, spread, caches, derivation, outdated, true);
     }
 
     /** Those of the spread stay. */
     public FamilyRecord withDatabases(Collection<String> others) {
-        return new FamilyRecord(family, plus(spread, others), spread, caches, derivation, outdated);
+        return new FamilyRecord(family, plus(spread, others), spread, caches, derivation, outdated, apart);
     }
 
     /** Adds the column, or changes its type. */
@@ -149,18 +163,19 @@ public record FamilyRecord(
                         outdated,
                         family.column(column.name()).stream()
                                 .map(FamilyRecord::typeOf)
-                                .toList()));
+                                .toList()),
+                apart);
     }
 
     public FamilyRecord withColumnsOf(TableFamily other) {
-        return new FamilyRecord(family.withColumnsOf(other), databases, spread, caches, derivation, outdated);
+        return new FamilyRecord(family.withColumnsOf(other), databases, spread, caches, derivation, outdated, apart);
     }
 
     public FamilyRecord withoutColumn(String column) {
         List<ColumnDefinition> others = family.columns().stream()
                 .filter(other -> !other.name().equalsIgnoreCase(column))
                 .toList();
-        return new FamilyRecord(family.withColumns(others), databases, spread, caches, derivation, outdated);
+        return new FamilyRecord(family.withColumns(others), databases, spread, caches, derivation, outdated, apart);
     }
 
     private static String typeOf(ColumnDefinition column) {

@@ -14,6 +14,9 @@ public final class ScratchNames {
 
     public static final String DROPPED = "_tiered_dropped_";
 
+    /** No table has this name. */
+    public static final String NONE = "_tiered_none";
+
     /** Matches all of them. */
     public static final String ANY = "_tiered_\\w+";
 

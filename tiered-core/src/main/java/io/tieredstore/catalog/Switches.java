@@ -5,9 +5,11 @@ import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.SqlErrors;
 import io.tieredstore.sql.Table;
+import io.tieredstore.support.TieredConfigurationException;
 import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,6 +17,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -76,10 +80,27 @@ public final class Switches {
         return family.isPresent();
     }
 
-    /** Call with the family's schema lock. */
+    /** Call with the family's schema lock. If a table is in use it takes the switch back, so that it cannot happen later. */
     public void carryOut(Switch change) {
         announce(change);
+        try {
+            TableDdl.rename(catalog.databases(), change.renames(), Duration.ofSeconds(1));
+        } catch (CannotAcquireLockException | TieredConfigurationException e) {
+            takeBack(change.renames());
+            catalog.pool().execute(end(change.family(), JsonMapper.shared().writeValueAsString(change)));
+            throw e;
+        }
         settle(change.family());
+    }
+
+    private void takeBack(List<Rename> renames) {
+        var back = new ArrayList<>(renames.stream().map(Rename::reversed).toList());
+        Collections.reverse(back);
+        TableDdl.rename(catalog.databases(), back);
+    }
+
+    private static Sql end(String family, String json) {
+        return Sql.of("DELETE FROM tiered_setting WHERE name = ? AND value = ?", settingOf(family), json);
     }
 
     /** Call with the family's schema lock, and with the lock on the decider's table. */
@@ -95,14 +116,25 @@ public final class Switches {
     public void settle(String family) {
         pending(family).ifPresent(json -> {
             Switch change = JsonMapper.shared().readValue(json, Switch.class);
-            Sql end = Sql.of("DELETE FROM tiered_setting WHERE name = ? AND value = ?", settingOf(family), json);
-            if (change.decider() != null && !wasDecided(change.decider())) {
-                catalog.pool().execute(end);
-                return;
+            Rename decider = change.decider();
+            if (decider != null && !wasDecided(decider)) {
+                catalog.pool().execute(end(family, json));
+            } else if (decider != null && !change.renames().stream().allMatch(this::hasEitherName)) {
+                // A copy is gone, as after a failover of its server. The old table has missed no write.
+                takeBack(Stream.concat(Stream.of(decider), change.renames().stream())
+                        .toList());
+                catalog.pool().execute(end(family, json));
+            } else {
+                TableDdl.rename(catalog.databases(), change.renames());
+                catalog.changeIf(end(family, json), statementsFor(change));
             }
-            TableDdl.rename(catalog.databases(), change.renames());
-            catalog.changeIf(end, statementsFor(change));
         });
+    }
+
+    private boolean hasEitherName(Rename rename) {
+        Database database = catalog.databases().get(rename.database(), "A move");
+        return !TableFacts.existing(List.of(new Table(database, rename.from()), new Table(database, rename.to())))
+                .isEmpty();
     }
 
     private boolean wasDecided(Rename decider) {
@@ -136,6 +168,12 @@ public final class Switches {
         }
         if (change.retires() != null) {
             statements.add(DroppedTables.record(change.retires()));
+        }
+        if (change.retires() != null && change.retires().wholePeriod()) {
+            statements.add(AuditTrail.entry(
+                    AuditTrail.AUTOMATIC,
+                    "Dropped period " + change.period() + " of '" + change.family() + "' as "
+                            + change.retires().id() + ": " + change.retires().reason()));
         }
         statements.add(DroppedTables.forget(change.revives()));
         return statements;

@@ -26,6 +26,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.TransientDataAccessException;
 
 /** Creates and changes tables, always on the library's own connections: DDL would commit a caller's transaction. */
 public final class TableDdl {
@@ -52,6 +53,17 @@ public final class TableDdl {
         run(table.database(), createStatement(table, family, keys));
     }
 
+    /** Refuses an account that may not rename and drop tables. MySQL checks that before it looks for the table. */
+    public static void checkRights(Database database) {
+        try {
+            run(database, "RENAME TABLE " + ScratchNames.NONE + " TO " + ScratchNames.NONE + "_either");
+        } catch (DataAccessException noSuchTable) {
+            if (noSuchTable instanceof TransientDataAccessException) {
+                throw noSuchTable;
+            }
+        }
+    }
+
     public static void drop(Table table) {
         run(table.database(), "DROP TABLE IF EXISTS " + table.quoted());
     }
@@ -71,13 +83,17 @@ public final class TableDdl {
         return statements;
     }
 
-    static void addColumns(Databases databases, Collection<Table> tables, List<ColumnDefinition> columns) {
+    public static void addColumns(Databases databases, Collection<Table> tables, List<ColumnDefinition> columns) {
         Map<Table, String> statements = additions(tables, columns);
         onEach(databases, statements.keySet(), table -> run(table.database(), requireNonNull(statements.get(table))));
     }
 
     /** Makes those of the renames, in order, that have not been made yet. */
     public static void rename(Databases databases, List<Rename> renames) {
+        rename(databases, renames, PATIENCE);
+    }
+
+    static void rename(Databases databases, List<Rename> renames, Duration patience) {
         renames.stream().collect(groupingBy(Rename::database)).forEach((name, share) -> {
             Database database = databases.get(name, "A rename");
             var present = new HashSet<String>();
@@ -94,7 +110,7 @@ public final class TableDdl {
                 }
             }
             Chunks.of(clauses, RENAMES_AT_ONCE)
-                    .forEach(chunk -> run(database, "RENAME TABLE " + String.join(", ", chunk)));
+                    .forEach(chunk -> run(database, "RENAME TABLE " + String.join(", ", chunk), patience));
         });
     }
 
@@ -114,7 +130,11 @@ public final class TableDdl {
     }
 
     static void run(Database database, String ddl) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        run(database, ddl, PATIENCE);
+    }
+
+    private static void run(Database database, String ddl, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
         while (true) {
             try {
                 database.schemaChanges().withSession(session -> {
@@ -131,7 +151,8 @@ public final class TableDdl {
                 throw !SqlErrors.is(e, COMMAND_DENIED)
                         ? e
                         : new TieredConfigurationException(
-                                "The account of database '" + database.name() + "' may not create or alter tables.",
+                                "The account of database '" + database.name()
+                                        + "' may not create, alter or drop tables.",
                                 "GRANT CREATE, ALTER, DROP ON "
                                         + Sql.quote(database.location().schema())
                                         + ".* to it, or set tiered.ddl=validate.",

@@ -37,8 +37,17 @@ public final class TableFacts {
         return found;
     }
 
-    /** The tables of a database whose names start so. */
-    public static List<Table> startingWith(Database database, String prefix) {
+    /** The scratch tables of one kind that are from before a {@link Catalog#nextNumber()}, and so are no successor's. */
+    public static List<Table> scratchBefore(Database database, String prefix, long number) {
+        return startingWith(database, prefix).stream()
+                .filter(table -> {
+                    String digits = table.name().substring(prefix.length()).replaceFirst("_.*", "");
+                    return digits.matches("\\d{1,18}") && Long.parseLong(digits) < number;
+                })
+                .toList();
+    }
+
+    private static List<Table> startingWith(Database database, String prefix) {
         return database.work()
                 .query(
                         Sql.of(

@@ -76,6 +76,9 @@ public final class Index {
                         directory -> catalog.register(asStored(directory, content, known), databases, CachePolicy.OFF));
         FamilyTables own = catalog.register(asStored(model.family(), content, known), databases, policy, derivation);
 
+        if (!placement.isEmpty() && !own.stored().apart()) {
+            catalog.keepApart(model.name());
+        }
         this.reconciler = new Reconciler(catalog, model.family(), derivation);
         this.tables = reconciler.index();
         this.status = new IndexStatus(catalog, model.family());

@@ -103,7 +103,7 @@ public final class IndexChange {
     private void reconcile(Stream<IndexRow> rows) {
         Map<Object, Set<Object>> suspects = IndexRow.ownersById(rows);
         try {
-            index.tables().tables().following(() -> index.reconciler().reconcile(suspects));
+            index.reconciler().reconcile(suspects);
         } catch (DataAccessException e) {
             LOG.debug("Index rows are left to the Databus", e);
         }

@@ -1,5 +1,7 @@
 package io.tieredstore.index;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Derivation;
 import io.tieredstore.catalog.FamilyRows;
@@ -68,6 +70,10 @@ public final class Reconciler {
     /** {@code suspects} has, for each id, the owners under which it may wrongly be. */
     public Outcome reconcile(Map<Object, Set<Object>> suspects) {
         var outcome = new Outcome(new HashSet<>(), new HashMap<>());
+        return content.tables().following(() -> reconcile(suspects, outcome));
+    }
+
+    private Outcome reconcile(Map<Object, Set<Object>> suspects, Outcome outcome) {
         for (List<Object> ids : Chunks.of(List.copyOf(suspects.keySet()), IDS_AT_ONCE)) {
             Repair needed = compare(ids, suspects, content.find(ids, Database::work, ""));
             Set<Object> wrong = needed.rows().map(IndexRow::id).collect(Collectors.toCollection(HashSet::new));
@@ -140,5 +146,26 @@ public final class Reconciler {
         index.addEntries(index.entriesFor(repair.put()), statements);
         index.run(statements);
         repair.rows().forEach(row -> outcome.owners().add(row.owner()));
+    }
+
+    /** The ids of other rows that hold the unique values of these rows, which have the index's columns. */
+    public List<Object> rivalsOf(List<@Nullable Object[]> rows) {
+        Set<IndexRow> own =
+                rows.stream().map(IndexRow::of).filter(Objects::nonNull).collect(Collectors.toSet());
+        Set<IndexRow> claims =
+                index
+                        .ofOwners(
+                                index.rows(),
+                                own.stream().map(IndexRow::owner).distinct().toList(),
+                                Database::work)
+                        .stream()
+                        .map(IndexRow::new)
+                        .filter(claim -> !own.contains(claim))
+                        .collect(Collectors.toSet());
+        return content.find(claims.stream().map(IndexRow::id).distinct().toList(), Database::work, "").values().stream()
+                .map(IndexRow::of)
+                .filter(claims::contains)
+                .map(row -> requireNonNull(row).id())
+                .toList();
     }
 }

@@ -19,7 +19,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -60,6 +62,9 @@ final class Subscription<T> implements Election.Term {
     /** Terms must grow, and a failover of the catalog may have lost the last ones. */
     private static final int TERMS_PER_FAILOVER = 1000;
 
+    /** In place of the checkpoint of a server that has left the store, once the listener has had a gap for it. */
+    private static final String GONE = "gone";
+
     private static final int SMALLEST_BATCH = 50;
     private static final Duration PACE = Duration.ofMillis(25);
 
@@ -74,6 +79,8 @@ final class Subscription<T> implements Election.Term {
     private final Map<String, BinlogFollower> followers = new ConcurrentSkipListMap<>();
     private final Catalog catalog;
     private final Handovers handovers;
+    private final Set<String> goneAndReported = ConcurrentHashMap.newKeySet();
+    private final List<String> gone;
     private long sourcesAsOf;
     private final List<Chore> chores = new ArrayList<>();
     private volatile String replayed;
@@ -94,6 +101,11 @@ final class Subscription<T> implements Election.Term {
         followSources(source -> stored.isEmpty()
                 ? ""
                 : state.checkpoints().getOrDefault(source.primary().first().name(), source.checkpoint()));
+        this.gone = Sources.gone(catalog, listener.entity().name());
+        gone.stream()
+                .filter(server ->
+                        stored.isEmpty() || GONE.equals(state.checkpoints().get(server)))
+                .forEach(goneAndReported::add);
         if (stored.isEmpty()) {
             followers.values().forEach(BinlogFollower::startHereIfNew);
         }
@@ -193,10 +205,18 @@ final class Subscription<T> implements Election.Term {
     }
 
     private void backfillIfAsked() {
+        reportGoneServers();
         synchronized (delivery) {
             listener.sink().checkIntact(() -> requests.make(Requests.Kind.BACKFILL));
         }
         backfill.runFor(requests.latest(Requests.Kind.BACKFILL));
+    }
+
+    private void reportGoneServers() {
+        if (!goneAndReported.containsAll(gone)) {
+            handle(gone.get(0), List.of(new BinlogEvent.Gap(true)));
+            goneAndReported.addAll(gone);
+        }
     }
 
     private void replayIfAsked() {
@@ -215,6 +235,7 @@ final class Subscription<T> implements Election.Term {
     @Override
     public String state() {
         var checkpoints = new TreeMap<String, String>();
+        goneAndReported.forEach(server -> checkpoints.put(server, GONE));
         followers.forEach((name, follower) -> checkpoints.put(name, follower.checkpoint()));
         return new State(1, term, failovers, checkpoints, backfill.progress(), replayed, requireNonNull(health.get()))
                 .toJson();

@@ -4,6 +4,7 @@ import io.tieredstore.cache.Caches;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogView;
 import io.tieredstore.catalog.DroppedTables;
+import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.catalog.FamilyTables;
 import io.tieredstore.catalog.Placement;
@@ -20,7 +21,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Says where tables and rows are. */
@@ -37,7 +37,9 @@ final class StoreMap {
     List<EntityMap> all() {
         CatalogView view = catalog.refresh();
         var entityOf = new TreeMap<String, String>();
-        new TreeSet<>(view.families().keySet())
+        view.families().values().stream()
+                .filter(stored -> stored.derivation() == null)
+                .map(FamilyRecord::name)
                 .forEach(entity ->
                         view.withIndexes(entity).stream().skip(1).forEach(index -> entityOf.put(index.name(), entity)));
         return new TreeMap<>(view.families())

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /**
  * Operates the whole store, from any instance. A request that cannot be met throws
@@ -72,6 +73,7 @@ public final class TieredOperations {
 
     /** The same operations, with this name in the audit trail. */
     public TieredOperations as(String actor) {
+        Assert.notNull(actor, "The actor must not be null");
         return new TieredOperations(this, actor);
     }
 
@@ -121,6 +123,7 @@ public final class TieredOperations {
     }
 
     public Location locate(String entity, Object id) {
+        Assert.notNull(id, "The id must not be null");
         return new StoreMap(catalog, caches).locate(entity, id.toString());
     }
 
@@ -147,7 +150,8 @@ public final class TieredOperations {
 
     /** Takes effect here at once, and on the other instances within a second. It outlasts restarts. */
     public void degrade(String entity, EntityMode mode) {
-        if (!modes().containsKey(entity)) {
+        Assert.notNull(mode, "The mode must not be null");
+        if (entity == null || !modes().containsKey(entity)) {
             throw Targets.refusal(
                     "No entity is named " + Targets.shown(entity) + ".", "Use one of " + modes().keySet() + ".");
         }

@@ -1,6 +1,7 @@
 package io.tieredstore.ops.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.ops.job.Targets;
 import io.tieredstore.sql.Session;
@@ -59,16 +60,45 @@ final class BackupFolder {
         this.path = root.resolve(name);
     }
 
+    private BackupFolder(String name, Path path) {
+        this.name = name;
+        this.path = path;
+    }
+
+    /** Where one run writes, so that a runner which was only paused cannot touch another's files. */
+    BackupFolder draft(long number) {
+        return new BackupFolder(name, path.resolveSibling(draftPrefix() + number));
+    }
+
+    private String draftPrefix() {
+        return "." + name + "~";
+    }
+
+    void deleteDraftsBefore(long number) {
+        io(() -> {
+            try (Stream<Path> siblings = Files.list(Files.createDirectories(requireNonNull(path.getParent())))) {
+                for (Path sibling : siblings.toList()) {
+                    String found = sibling.getFileName().toString();
+                    if (found.matches(Pattern.quote(draftPrefix()) + "\\d{1,18}")
+                            && Long.parseLong(found.substring(draftPrefix().length())) < number) {
+                        FileSystemUtils.deleteRecursively(sibling);
+                    }
+                }
+            }
+            return true;
+        });
+    }
+
+    void adopt(BackupFolder draft) {
+        io(() -> Files.move(draft.path, path));
+    }
+
     Path path() {
         return path;
     }
 
     boolean isComplete() {
         return Files.exists(path.resolve(MANIFEST));
-    }
-
-    void delete() {
-        io(() -> FileSystemUtils.deleteRecursively(path));
     }
 
     Manifest.Content write(String file, Stream<byte[]> records) {
@@ -108,11 +138,10 @@ final class BackupFolder {
 
     void complete(Manifest manifest) {
         io(() -> {
-            Path draft = Files.createDirectories(path).resolve(MANIFEST + ".part");
+            Path file = Files.createDirectories(path).resolve(MANIFEST);
             Files.writeString(
-                    draft, JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValueAsString(manifest));
-            forced(Files.writeString(path.resolve(MANIFEST_SUM), sha256(forced(draft)) + "\n"));
-            return Files.move(draft, path.resolve(MANIFEST));
+                    file, JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValueAsString(manifest));
+            return forced(Files.writeString(path.resolve(MANIFEST_SUM), sha256(forced(file)) + "\n"));
         });
     }
 

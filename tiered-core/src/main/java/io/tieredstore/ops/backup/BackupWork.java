@@ -11,7 +11,6 @@ import io.tieredstore.catalog.Placement;
 import io.tieredstore.catalog.TableFacts;
 import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.model.ColumnDefinition;
-import io.tieredstore.model.Keys;
 import io.tieredstore.model.RowCodec;
 import io.tieredstore.ops.Plan;
 import io.tieredstore.ops.Task;
@@ -24,7 +23,6 @@ import io.tieredstore.sql.OwnTransaction;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.Table;
 import io.tieredstore.support.ByteWriter;
-import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Lazily;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,8 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +41,8 @@ public final class BackupWork implements Work {
     private record Source(FamilyRecord family, Placement placement, Table table) {}
 
     private static final Sql SNAPSHOT = Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+
+    private static final Sql LET_GO = Sql.of("ROLLBACK TO SAVEPOINT between_tables");
 
     private final Task.Backup task;
     private final Catalog catalog;
@@ -67,6 +66,11 @@ public final class BackupWork implements Work {
         if (counters.isEmpty() || task.period() != null) {
             FamilyTables tables = Targets.family(catalog, task.entity());
             Optional.ofNullable(task.period()).ifPresent(period -> Targets.period(tables, period));
+        }
+        if (!stores.has(task.entity())) {
+            throw Targets.refusal(
+                    "'" + task.entity() + "' is an index, or no entity of this instance.",
+                    "Use one of " + new TreeSet<>(stores.names()) + ".");
         }
         if (stores.isInHBase(task.entity())) {
             throw Targets.refusal("'" + task.entity() + "' is in HBase.", "Take a snapshot of its table there.");
@@ -102,15 +106,15 @@ public final class BackupWork implements Work {
     public String run(Run run) {
         var folder = new BackupFolder(root, task.name());
         if (!folder.isComplete()) {
-            run.remember("begun");
-            folder.delete();
+            BackupFolder draft = folder.draft(deleteDrafts(folder, run));
+            run.rowsLeft(Long.MAX_VALUE);
             String made = Instant.now().toString();
             List<Source> sources = sources();
             var files = new ArrayList<Manifest.TableFile>();
             sources.stream()
                     .collect(groupingBy(source -> source.table().database()))
-                    .forEach((database, share) -> files.addAll(writeTables(database, share, folder, run)));
-            folder.complete(new Manifest(
+                    .forEach((database, share) -> files.addAll(writeTables(database, share, draft, run)));
+            draft.complete(new Manifest(
                     Manifest.FORMAT,
                     task.entity(),
                     task.period(),
@@ -119,9 +123,13 @@ public final class BackupWork implements Work {
                     sources.stream().map(Source::family).distinct().toList(),
                     files,
                     stores.counters(task.entity())
-                            .map(counters -> writeCounters(counters, folder, run))
+                            .map(counters -> new CounterBackup(
+                                            catalog, task.entity(), task.period(), counters, draft, run)
+                                    .write())
                             .orElse(null),
                     new CatalogIdLedger(catalog).allotments()));
+            run.confirm();
+            folder.adopt(draft);
         }
         return "Wrote "
                 + folder.manifest().contents().stream()
@@ -141,6 +149,8 @@ public final class BackupWork implements Work {
                 Stream<byte[]> records = Lazily.flatMap(
                         new FamilyRows(catalog, source.family().name(), columns).pages(source.table(), () -> snapshot),
                         page -> {
+                            // Lets go of the table, so that a column can be added meanwhile, and keeps the snapshot.
+                            snapshot.execute(LET_GO);
                             run.advance(page.size(), 1);
                             return page.stream()
                                     .map(row ->
@@ -153,40 +163,23 @@ public final class BackupWork implements Work {
                         database.name(),
                         source.placement().shardOf(source.table()),
                         folder.write(source.table().name() + ".gz", records)));
-                // Lets go of the table, and keeps the snapshot.
-                snapshot.execute(Sql.of("ROLLBACK TO SAVEPOINT between_tables"));
+                snapshot.execute(LET_GO);
             }
         }
         return files;
     }
 
-    private Manifest.CounterFile writeCounters(EntityCounters<?> counters, BackupFolder folder, Run run) {
-        run.say("Writes the counters");
-        Predicate<Object> meant = keysOf(catalog, task.entity(), task.period());
-        List<String> names = counters.slots();
-        Stream<byte[]> records = Lazily.flatMap(Chunks.of(counters.scan(), 1000), chunk -> {
-            run.advance(chunk.size(), 1);
-            return chunk.stream().filter(record -> meant.test(record.getKey())).map(record -> {
-                var out = new ByteWriter();
-                Keys.write(out, record.getKey());
-                IntStream.range(0, names.size())
-                        .forEach(slot -> out.writeVarLong(record.getValue().get(slot)));
-                return out.toBytes();
-            });
-        });
-        return new Manifest.CounterFile(names, folder.write("counters.gz", records));
-    }
-
-    static Predicate<Object> keysOf(Catalog catalog, String entity, @Nullable Integer period) {
-        return key -> period == null || catalog.tables(entity).periodOf(key) == period;
-    }
-
     @Override
     public void tidy(Run run) {
-        var folder = new BackupFolder(root, task.name());
-        if (!run.memo().isEmpty() && !folder.isComplete()) {
-            folder.delete();
-        }
+        deleteDrafts(new BackupFolder(root, task.name()), run);
+    }
+
+    /** Returns a number for the next. */
+    private long deleteDrafts(BackupFolder folder, Run run) {
+        long number = catalog.nextNumber();
+        run.confirm();
+        folder.deleteDraftsBefore(number);
+        return number;
     }
 
     @Override

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a backup holds, format 1. It is written last, so a folder without it is no backup.
+ * What a backup holds, format 1.
  *
  * @param period null for all
  * @param families as the catalog had them, the entity's first

@@ -8,6 +8,7 @@ import io.tieredstore.catalog.FamilyTables;
 import io.tieredstore.catalog.TableFacts;
 import io.tieredstore.ops.Plan;
 import io.tieredstore.ops.Task;
+import io.tieredstore.ops.job.Preconditions;
 import io.tieredstore.ops.job.Run;
 import io.tieredstore.ops.job.Targets;
 import io.tieredstore.ops.job.Work;
@@ -44,6 +45,7 @@ public final class DropPeriodWork implements Work {
                 .flatMap(family -> catalog.tables(family).current(task.period()).stream())
                 .flatMap(placement -> placement.tables().stream())
                 .toList();
+        Preconditions.checkReplaceable(all);
         Map<Table, Long> rows = TableFacts.rows(all);
         return new Plan(
                 "Drop period " + task.period() + " of '" + task.entity() + "', restorable for "
@@ -66,8 +68,17 @@ public final class DropPeriodWork implements Work {
     @Override
     public String run(Run run) {
         var dropped = new DroppedTables(catalog);
-        families().forEach(family -> dropped.drop(family, task.period(), "dropped by job " + run.id()));
+        families().forEach(family -> {
+            run.confirm();
+            dropped.drop(family, task.period(), "dropped by job " + run.id());
+        });
         return "dropped() lists the tables until they are purged.";
+    }
+
+    /** Finishes a drop that a runner began before it died, so that it cannot come as a surprise later. */
+    @Override
+    public void tidy(Run run) {
+        families().forEach(family -> catalog.withSchemaLock(family, () -> {}));
     }
 
     @Override

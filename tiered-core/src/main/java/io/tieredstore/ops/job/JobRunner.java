@@ -7,6 +7,7 @@ import io.tieredstore.ops.Job;
 import io.tieredstore.ops.Task;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.TieredConfigurationException;
+import io.tieredstore.support.Waits;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Objects;
@@ -27,6 +28,11 @@ public final class JobRunner implements Runnable {
     private static final Duration LEASE_TIME = Duration.ofSeconds(4);
     private static final Duration REPORT_EVERY = Duration.ofMillis(500);
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+
+    private static final Duration ORPHANED_AFTER = Duration.ofSeconds(5);
+    private static final String ORPHANED =
+            "No running instance can do this job, and later ones wait for it. Cancel it, or start an instance"
+                    + " that has the entity, tiered.ddl=auto, the Databus and, for a backup or a restore, its folder.";
 
     private final JobTable table;
     private final Leases leases;
@@ -59,26 +65,41 @@ public final class JobRunner implements Runnable {
     }
 
     private Optional<Job> next() {
-        return table.next().filter(job -> works.apply(job.task()).canRunHere());
+        Optional<Job> next = table.next();
+        if (next.isPresent() && !works.apply(next.get().task()).canRunHere()) {
+            noteIfOrphaned(next.get());
+            return Optional.empty();
+        }
+        return next;
+    }
+
+    // Later jobs still wait, since their order may matter, but they must not wait for ever and in silence.
+    private void noteIfOrphaned(Job job) {
+        if (job.message().equals(ORPHANED) && job.state() != Job.State.CANCELLING) {
+            return;
+        }
+        if (table.isUntouchedFor(job.id(), ORPHANED_AFTER)
+                && leases.find(LEASE).filter(Leases.Lease::held).isEmpty()) {
+            if (table.pass(
+                    job.id(), Job.State.CANCELLED, "No instance could clear up after it.", Job.State.CANCELLING)) {
+                audit.note(AuditTrail.AUTOMATIC, "Job " + job.id() + " is CANCELLED, without clearing up");
+            } else {
+                table.pass(job.id(), job.state(), ORPHANED, job.state());
+            }
+        }
     }
 
     private void carryOut(Job job) {
         Work work = works.apply(job.task());
-        var run = new Run(table, job);
-        Chore reports = Chore.every(REPORT_EVERY, "job-progress", () -> {
-            if (leases.renew(LEASE, LEASE_TIME, "")) {
-                run.report();
-            } else {
-                run.lose();
-            }
-        });
+        var run = new Run(table, job, () -> leases.renew(LEASE, LEASE_TIME, ""));
+        Chore reports = Chore.every(REPORT_EVERY, "job-progress", run::report);
         try (reports) {
             if (job.state() == Job.State.RUNNING) {
                 audit.note(AuditTrail.AUTOMATIC, "Resumed job " + job.id());
             }
             String outcome = runToTheEnd(job, work, run);
             end(run, work, Job.State.DONE, outcome);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | OutOfMemoryError e) {
             if (run.isLost()) {
                 LOG.info("Job {} is left to another instance", job.id());
             } else if (run.isCancelled()) {
@@ -92,9 +113,12 @@ public final class JobRunner implements Runnable {
 
     private String runToTheEnd(Job job, Work work, Run run) {
         boolean begun = job.state() != Job.State.QUEUED;
-        for (Duration pause = Duration.ZERO; ; pause = RETRY_PAUSE) {
-            run.pause(pause);
+        while (true) {
             try {
+                if (work.isPastCancelling(run)) {
+                    run.ignoreCancelling();
+                }
+                run.pause(Duration.ZERO);
                 if (!begun) {
                     // Things may have changed while it waited.
                     work.plan();
@@ -109,6 +133,7 @@ public final class JobRunner implements Runnable {
                     | DataAccessResourceFailureException e) {
                 LOG.debug("Job {} tries again", job.id(), e);
                 run.say("Waits and tries again: " + e.getMessage());
+                Waits.pause(RETRY_PAUSE);
             }
         }
     }
@@ -116,7 +141,10 @@ public final class JobRunner implements Runnable {
     private void end(Run run, Work work, Job.State state, String message) {
         String more = "";
         try {
+            run.confirm();
             work.tidy(run);
+        } catch (Run.Stopped e) {
+            return;
         } catch (DataAccessException | UncheckedIOException | TieredConfigurationException e) {
             more = " It could not clear up: " + e.getMessage();
         }

@@ -83,6 +83,11 @@ final class JobTable {
         return pool.execute(update.tuple(Arrays.stream(from).map(Enum::name).toList())) == 1;
     }
 
+    boolean isUntouchedFor(long id, Duration time) {
+        return !read(Sql.of("id = ? AND updated < UTC_TIMESTAMP(6) - INTERVAL ? SECOND", id, time.toSeconds()))
+                .isEmpty();
+    }
+
     void replan(long id, Plan plan) {
         pool.execute(Sql.of("UPDATE tiered_job SET plan = ? WHERE id = ?", JSON.writeValueAsString(plan), id));
     }

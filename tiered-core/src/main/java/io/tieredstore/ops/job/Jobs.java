@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.util.Assert;
 
 /** What can be asked of jobs, on any instance. Each request goes into the audit trail. */
 public final class Jobs {
@@ -29,6 +30,7 @@ public final class Jobs {
     }
 
     public Plan plan(Task task) {
+        Assert.notNull(task, "The task must not be null");
         return works.apply(task).plan();
     }
 

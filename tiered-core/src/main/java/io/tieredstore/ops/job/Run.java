@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** One instance's time with one job: its progress, its throttle, and the word to stop. */
 public final class Run {
@@ -18,15 +19,20 @@ public final class Run {
 
     private final JobTable jobs;
     private final Job job;
-    private final long startedAt = System.nanoTime();
+    private final BooleanSupplier renewLease;
+    private volatile long startedAt = System.nanoTime();
     private final DoubleAdder done = new DoubleAdder();
     private long paidUntil = startedAt;
     private volatile int rowsPerSecond;
     private volatile String message;
     private volatile boolean cancelled;
     private volatile boolean lost;
+    private volatile long doneBefore;
+    private boolean pastCancelling;
 
-    Run(JobTable jobs, Job job) {
+    Run(JobTable jobs, Job job, BooleanSupplier renewLease) {
+        this.renewLease = renewLease;
+        this.doneBefore = job.rowsDone();
         this.jobs = jobs;
         this.job = job;
         this.rowsPerSecond = job.rowsPerSecond();
@@ -65,7 +71,24 @@ public final class Run {
     /** The job may stop here. */
     public void pause(Duration time) {
         LockSupport.parkNanos(time.toNanos());
-        if (cancelled || isLost()) {
+        if (isCancelled() || isLost()) {
+            throw new Stopped();
+        }
+    }
+
+    /** Starts counting anew, because work that was counted is to be done again. */
+    public void rowsLeft(long rows) {
+        doneBefore = Math.max(0, job.plan().rows() - rows);
+        done.reset();
+        startedAt = System.nanoTime();
+    }
+
+    /** Stops unless the job is still this instance's, which may have been paused. Call it before what cannot be undone. */
+    public void confirm() {
+        if (!renewLease.getAsBoolean()) {
+            lose();
+        }
+        if (isLost()) {
             throw new Stopped();
         }
     }
@@ -76,11 +99,16 @@ public final class Run {
     }
 
     public void remember(String memo) {
+        confirm();
         jobs.remember(job.id(), memo);
     }
 
     boolean isCancelled() {
-        return cancelled;
+        return cancelled && !pastCancelling;
+    }
+
+    void ignoreCancelling() {
+        pastCancelling = true;
     }
 
     boolean isLost() {
@@ -93,9 +121,13 @@ public final class Run {
 
     /** Stores the progress, and learns what has been asked of the job meanwhile. */
     void report() {
+        if (!renewLease.getAsBoolean()) {
+            lose();
+            return;
+        }
         double rows = done.sum();
         long total = job.plan().rows();
-        long soFar = Math.min(total, job.rowsDone() + (long) rows);
+        long soFar = Math.min(total, doneBefore + (long) rows);
         double seconds = (System.nanoTime() - startedAt) / 1e9;
         Job now = jobs.report(
                 job.id(),

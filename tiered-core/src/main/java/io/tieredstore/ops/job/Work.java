@@ -11,6 +11,11 @@ public interface Work {
     /** Does what is left to do, wherever an earlier run stopped, and returns a word on the outcome. */
     String run(Run run);
 
+    /** Whether it has come so far that stopping would leave a mixture. */
+    default boolean isPastCancelling(Run run) {
+        return false;
+    }
+
     /** Clears up once the job has ended, however it ended. */
     default void tidy(Run run) {}
 

@@ -30,12 +30,14 @@ public final class ChangeColumnWork extends ReplacingWork {
     @Override
     public Plan plan() {
         ColumnDefinition column = Targets.valueColumn(Targets.family(catalog, task.entity()), task.column());
-        if (task.type() == null
-                || column.sqlType().equals(task.type())
-                || !ColumnTypes.canChange(column, task.type())) {
+        if (task.type() == null || !ColumnTypes.canChange(column, task.type())) {
             throw Targets.refusal(
                     "A column of " + column.sqlType() + " cannot become " + Targets.shown(task.type()) + ".",
-                    "Integers can change their size, text its length, and decimals their scale.");
+                    "Write the type in upper case. Integers can change their size and text its length, and decimals can get a larger scale.");
+        }
+        if (column.sqlType().equals(task.type()) && steps().isEmpty()) {
+            throw Targets.refusal(
+                    column.name() + " is " + task.type() + " in every table already.", "Choose another type.");
         }
         return planOf(
                 "Change " + task.entity() + "." + column.name() + " from " + column.sqlType() + " to " + task.type(),

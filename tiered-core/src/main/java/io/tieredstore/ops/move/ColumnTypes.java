@@ -42,9 +42,15 @@ public final class ColumnTypes {
         if (column.storage() == Storage.TEXT && varchar.matches()) {
             return Optional.of("CHAR_LENGTH(" + name + ") > " + varchar.group(1));
         }
-        if (column.storage() == Storage.DECIMAL && DECIMAL.matcher(type).matches()) {
+        // MySQL would round what a release with the larger scale still writes, even in strict mode.
+        if (column.storage() == Storage.DECIMAL && scaleOf(type) >= scaleOf(column.sqlType())) {
             return Optional.of(name + " <> CAST(" + name + " AS " + type + ")");
         }
         return column.storage() == Storage.TEXT && type.equals("MEDIUMTEXT") ? Optional.of("FALSE") : Optional.empty();
+    }
+
+    private static int scaleOf(String type) {
+        Matcher decimal = DECIMAL.matcher(type);
+        return decimal.matches() ? Integer.parseInt(decimal.group(1)) : -1;
     }
 }

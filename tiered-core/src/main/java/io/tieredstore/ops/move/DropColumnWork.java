@@ -63,11 +63,11 @@ public final class DropColumnWork extends ReplacingWork {
 
     @Override
     public String run(Run run) {
-        if (run.memo().isEmpty()) {
-            run.remember(JsonMapper.shared()
-                    .writeValueAsString(stored().family().column(task.column()).orElseThrow()));
+        stored().family().column(task.column()).ifPresent(column -> {
+            checkUnused(false);
+            run.remember(JsonMapper.shared().writeValueAsString(column));
             catalog.amend(task.entity(), stored -> stored.withoutColumn(task.column()));
-        }
+        });
         replaceAll(run);
         run.remember("");
         return task.entity() + "." + task.column() + " is gone.";
@@ -75,7 +75,11 @@ public final class DropColumnWork extends ReplacingWork {
 
     @Override
     void beforeStep() {
-        if (stored().family().column(task.column()).isPresent()) {
+        checkUnused(stored().family().column(task.column()).isPresent());
+    }
+
+    private void checkUnused(boolean addedAgain) {
+        if (addedAgain || instances.anyDeclares(task.entity(), task.column())) {
             throw Targets.refusal(
                     "A release that has the field has started.", "Remove it everywhere, then start again.");
         }

@@ -12,7 +12,6 @@ import io.tieredstore.ops.schema.Instances;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Table;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -54,7 +53,7 @@ public final class MoveWork extends ReplacingWork {
         return task.shard() != null
                 ? List.of(entity)
                 : all.stream()
-                        .filter(family -> family.spread().equals(entity.spread()))
+                        .filter(family -> entity.derivation() != null || !family.apart())
                         .toList();
     }
 
@@ -82,12 +81,12 @@ public final class MoveWork extends ReplacingWork {
 
     @Override
     public String run(Run run) {
+        if (Targets.family(catalog, task.entity()).stored().derivation() != null) {
+            catalog.keepApart(task.entity());
+        }
         replaceAll(run);
         if (task.period() == null) {
-            // The entity last, because its spread tells which indexes live with it.
-            var families = new ArrayList<>(families());
-            Collections.reverse(families);
-            families.forEach(family -> catalog.amend(family.name(), this::withFuturePeriodsMoved));
+            families().forEach(family -> catalog.amend(family.name(), this::withFuturePeriodsMoved));
             replaceAll(run);
         }
         return "The tables are on '" + task.to() + "'.";

@@ -18,8 +18,6 @@ import io.tieredstore.ops.job.Targets;
 import io.tieredstore.ops.job.Work;
 import io.tieredstore.ops.schema.Instances;
 import io.tieredstore.sql.Database;
-import io.tieredstore.sql.Sql;
-import io.tieredstore.sql.SqlErrors;
 import io.tieredstore.sql.Table;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -28,15 +26,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.springframework.dao.DataAccessException;
 
 /** Work that replaces tables by copies, one after another. */
 abstract class ReplacingWork implements Work {
 
     /** By then every Databus leader knows that the family is on a new database too. */
     private static final Duration SPREADING_TIME = Catalog.MAX_VIEW_AGE.plusMillis(200);
-
-    private static final int ACCESS_DENIED = 1044;
 
     final Catalog catalog;
     final Instances instances;
@@ -88,6 +83,9 @@ abstract class ReplacingWork implements Work {
         catalog.refresh().withIndexes(entity).forEach(family -> catalog.withSchemaLock(family.name(), () -> {}));
         for (List<Replacement> steps = steps(); !steps.isEmpty(); steps = steps()) {
             steps.stream().collect(groupingBy(Replacement::tables)).forEach(this::announceTargets);
+            run.rowsLeft(TableFacts.rows(steps.stream().map(Replacement::source).toList()).values().stream()
+                    .mapToLong(n -> n)
+                    .sum());
             long notBefore = System.nanoTime() + SPREADING_TIME.toNanos();
             steps.stream()
                     .collect(groupingBy(
@@ -115,13 +113,6 @@ abstract class ReplacingWork implements Work {
                 beforeStep();
                 new TableMove(catalog, step, changes, run).carryOut(notBefore);
             }
-        } catch (DataAccessException e) {
-            throw SqlErrors.is(e, ACCESS_DENIED)
-                    ? Targets.refusal(
-                            "The account of database '" + database.name() + "' may not lock tables.",
-                            "GRANT LOCK TABLES ON "
-                                    + Sql.quote(database.location().schema()) + ".* to it.")
-                    : e;
         }
     }
 
@@ -129,15 +120,16 @@ abstract class ReplacingWork implements Work {
 
     @Override
     public void tidy(Run run) {
+        long number = catalog.nextNumber();
+        run.confirm();
         List<FamilyRecord> families = catalog.refresh().withIndexes(entity);
         // First, because taking the schema lock finishes a switch that still needs its copies.
-        families.forEach(family -> catalog.withSchemaLock(family.name(), () -> {}));
-        families.stream()
-                .flatMap(family -> family.databases().stream())
-                .distinct()
-                .flatMap(name -> TableFacts.startingWith(Targets.database(catalog, name), ScratchNames.COPY).stream())
-                .forEach(TableDdl::drop);
         families.forEach(family -> catalog.amend(family.name(), stored -> withoutEmptyDatabases(stored, families)));
+        // Those on a server that is down are left to the next job.
+        catalog.databases().all().stream()
+                .filter(Database::isUp)
+                .flatMap(database -> TableFacts.scratchBefore(database, ScratchNames.COPY, number).stream())
+                .forEach(TableDdl::drop);
     }
 
     private FamilyRecord withoutEmptyDatabases(FamilyRecord stored, List<FamilyRecord> related) {

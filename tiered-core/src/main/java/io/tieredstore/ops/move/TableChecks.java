@@ -1,18 +1,14 @@
 package io.tieredstore.ops.move;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import io.tieredstore.catalog.TableFacts;
 import io.tieredstore.model.TableFamily;
+import io.tieredstore.ops.job.Preconditions;
 import io.tieredstore.ops.job.Targets;
-import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Finds what a copy would lose, and what it can take along. */
 final class TableChecks {
@@ -45,26 +41,9 @@ final class TableChecks {
         TableFacts.existing(targets).forEach(target -> {
             throw Targets.refusal(Replacement.describe(target) + " exists already.", "Rename or drop that table.");
         });
-        sources.stream()
-                .collect(groupingBy(Table::database, Collectors.mapping(Table::name, Collectors.toSet())))
-                .forEach(TableChecks::checkTies);
-    }
-
-    // They would follow the old table out of service.
-    private static void checkTies(Database database, Set<String> tables) {
-        Sql tied = Sql.of(
-                "SELECT event_object_table FROM information_schema.triggers WHERE event_object_schema = DATABASE()"
-                        + " UNION SELECT table_name FROM information_schema.table_constraints"
-                        + " WHERE table_schema = DATABASE() AND constraint_type <> 'PRIMARY KEY'"
-                        + " UNION SELECT referenced_table_name FROM information_schema.referential_constraints"
-                        + " WHERE unique_constraint_schema = DATABASE()");
-        database.work().query(tied, row -> row.getString(1)).stream()
-                .filter(tables::contains)
-                .forEach(table -> {
-                    throw Targets.refusal(
-                            table + " has a trigger, a constraint or a foreign key to it, which a copy would lose.",
-                            "Remove that for the time of the job.");
-                });
+        Preconditions.checkReplaceable(sources);
+        targets.stream().map(Table::database).distinct().forEach(Preconditions::checkRights);
+        sources.stream().map(Table::database).distinct().forEach(Preconditions::checkMayLock);
     }
 
     /** The definitions of the indexes that somebody has added, without those on a column that goes. */

@@ -14,13 +14,13 @@ import io.tieredstore.sql.OwnTransaction;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.SqlRunner;
 import io.tieredstore.sql.Table;
-import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Lazily;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +44,7 @@ final class TableCopy {
 
     private static final int ROWS_PER_RANGE = 1000;
     private static final int KEYS_AT_ONCE = 100;
+    private static final long BYTES_AT_ONCE = 8 << 20;
     private static final Sql SNAPSHOT = Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
 
     private final Table source;
@@ -53,6 +54,7 @@ final class TableCopy {
     private final FamilySql sql;
     private final FamilySql keys;
     private final String checksum;
+    private long largestRow = 1;
 
     /** {@code copyOf} takes the first value of a key. */
     TableCopy(
@@ -141,26 +143,33 @@ final class TableCopy {
                 .forEach(page -> write(List.of(), page));
     }
 
-    /** Copies these rows again, and returns the keys of those that a transaction may still be committing. */
-    List<Object> refresh(List<Object> changed, SqlRunner via) {
-        var unsure = new ArrayList<Object>();
-        for (List<Object> chunk : Chunks.of(changed, KEYS_AT_ONCE)) {
-            try {
-                // A change is in the binlog before a plain read shows it.
-                write(
-                        chunk,
-                        via.query(
-                                sql.select(
-                                        Map.of(source, chunk), source.database().shareLockOrFail()),
-                                sql.reader()));
-            } catch (CannotAcquireLockException e) {
-                unsure.addAll(chunk);
+    /** Copies these rows again. Returns the keys that there was no time for, or that a transaction may still be committing. */
+    List<Object> refresh(List<Object> changed, SqlRunner via, BooleanSupplier inTime) {
+        var left = new ArrayList<Object>();
+        for (int from = 0, to; from < changed.size(); from = to) {
+            to = (int) Math.min(changed.size(), from + Math.max(1, Math.min(KEYS_AT_ONCE, BYTES_AT_ONCE / largestRow)));
+            List<Object> chunk = changed.subList(from, to);
+            if (!inTime.getAsBoolean() || !refreshUnlessLocked(chunk, via)) {
+                left.addAll(chunk);
             }
         }
-        return unsure;
+        return left;
+    }
+
+    // A change is in the binlog before a plain read shows it.
+    private boolean refreshUnlessLocked(List<Object> keys, SqlRunner via) {
+        try {
+            write(
+                    keys,
+                    via.query(sql.select(Map.of(source, keys), source.database().shareLockOrFail()), sql.reader()));
+            return true;
+        } catch (CannotAcquireLockException e) {
+            return false;
+        }
     }
 
     private void write(List<Object> stale, List<@Nullable Object[]> fresh) {
+        fresh.forEach(row -> largestRow = Math.max(largestRow, Sql.sizeOf(row)));
         var statements = new HashMap<Database, List<Sql>>();
         stale.stream()
                 .collect(groupingBy(key -> copyOf.apply(key instanceof List<?> parts ? parts.get(0) : key)))

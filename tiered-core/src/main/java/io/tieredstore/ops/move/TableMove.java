@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,6 +66,7 @@ final class TableMove {
         this.changes = changes;
         this.run = run;
         this.number = catalog.nextNumber();
+        run.confirm();
         catalog.refresh();
         this.stored = step.tables().stored().family();
         this.before = step.tables().placement(step.period()).orElseThrow(step::outdated);
@@ -116,7 +118,7 @@ final class TableMove {
     // New names, so that an earlier runner that was only paused can write to them no more.
     private void makeCopies() {
         List<String> keys = TableChecks.secondaryKeys(step);
-        copies.forEach((target, table) -> TableFacts.startingWith(table.database(), ScratchNames.COPY).stream()
+        copies.forEach((target, table) -> TableFacts.scratchBefore(table.database(), ScratchNames.COPY, number).stream()
                 .filter(earlier -> earlier.name().endsWith(suffix(target)))
                 .findFirst()
                 .ifPresentOrElse(
@@ -134,7 +136,7 @@ final class TableMove {
 
     private int copyChanges() {
         List<Object> keys = changes.take();
-        changes.putBack(copy.refresh(keys, source.database().work()));
+        changes.putBack(copy.refresh(keys, source.database().work(), () -> true));
         return keys.size();
     }
 
@@ -157,6 +159,7 @@ final class TableMove {
                     || !serversOfCopies().equals(servers)) {
                 throw step.outdated();
             }
+            run.confirm();
             long start = System.nanoTime();
             switched.set(underLock("WRITE", this::decide));
             catalog.switches().settle(stored.name());
@@ -176,15 +179,16 @@ final class TableMove {
 
     private boolean decide(Session fence) {
         long start = System.nanoTime();
+        BooleanSupplier inTime = () -> System.nanoTime() - start < FENCE_LIMIT.toNanos();
         try {
             changes.catchUp(source.database(), FENCE_LIMIT);
         } catch (QueryTimeoutException e) {
             return false;
         }
         List<Object> keys = changes.take();
-        List<Object> left = keys.size() > KEYS_UNDER_FENCE ? keys : copy.refresh(keys, fence);
+        List<Object> left = keys.size() > KEYS_UNDER_FENCE ? keys : copy.refresh(keys, fence, inTime);
         changes.putBack(left);
-        if (!left.isEmpty() || System.nanoTime() - start > FENCE_LIMIT.toNanos()) {
+        if (!left.isEmpty() || !inTime.getAsBoolean()) {
             return false;
         }
         Rename retirement = Rename.of(source, ScratchNames.MOVED + number);

@@ -75,6 +75,12 @@ public final class Instances implements AutoCloseable {
                 .toList();
     }
 
+    public boolean anyDeclares(String family, String column) {
+        return alive().stream()
+                .flatMap(instance -> instance.columns().getOrDefault(family, List.of()).stream())
+                .anyMatch(column::equalsIgnoreCase);
+    }
+
     /** Whether any running instance has this entity or index. */
     public boolean anyDeclares(String family) {
         return alive().stream().anyMatch(instance -> instance.columns().containsKey(family));

@@ -2,7 +2,7 @@ package io.tieredstore.ops.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tieredstore.actuate.Arguments;
+import org.junit.jupiter.params.provider.Arguments;
 import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.catalog.Switch;
 import io.tieredstore.ops.Plan;
@@ -25,7 +25,7 @@ class OperationsFormatTest {
     private static final String FAMILY = """
             {"family":{"name":"post","shards":4,"period":"MONTH","primaryKey":["id"],\
             "columns":[{"name":"id","sqlType":"BIGINT","storage":"INTEGER","defaultValue":null}]},\
-            "databases":["a","b"],"spread":["b"],"caches":["REDIS"],"derivation":null,"outdated":["shards=2"]}""";
+            "databases":["a","b"],"spread":["b"],"caches":["REDIS"],"derivation":null,"outdated":["shards=2"],"apart":false}""";
 
     static Stream<Arguments> texts() {
         return Stream.of(
