@@ -25,6 +25,7 @@ public final class TieredHealthIndicator implements HealthIndicator {
                 .withDetail("degraded", health.isDegraded())
                 .withDetail("unreachableDatabases", health.unreachableDatabases())
                 .withDetail("unprovenCaches", health.unprovenCaches())
+                .withDetail("partlyDownCaches", health.partlyDownCaches())
                 .withDetail("unusedReplicas", health.unusedReplicas())
                 .build();
     }

@@ -26,6 +26,7 @@ final class TieredDefaults implements EnvironmentPostProcessor {
                         "org.apache.kafka.connect",
                         "com.github.shyiko.mysql.binlog",
                         "com.google.code.yanf4j",
+                        "remoting",
                         "net.rubyeye.xmemcached")
                 .forEach(logger -> defaults.put("logging.level." + logger, "OFF"));
         Stream.of("org.apache.kafka.common.config.AbstractConfig")

@@ -2,12 +2,15 @@ package io.tieredstore.cache;
 
 import static io.tieredstore.testing.Instance.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tieredstore.devservices.LocalServer;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.RedisSentinels;
 import io.tieredstore.testing.Servers;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.springframework.dao.DataAccessException;
 
 class SentinelTest extends FailoverContract<RedisSentinels> {
 
@@ -32,6 +35,28 @@ class SentinelTest extends FailoverContract<RedisSentinels> {
             eventually().until(() -> instance.measure("tiered.redis.replicas") == 2);
         } finally {
             redis.restartSentinel(sentinel);
+        }
+    }
+
+    @Test
+    void primary_withoutItsReplicasAndAMajorityOfSentinels_acknowledgesNothing() {
+        try (var own = new RedisSentinels()) {
+            Instance.Builder application = Instance.on(Servers.database(), Traffic.Scores.class)
+                    .withoutDatabus()
+                    .with("tiered.counters.timeout", "2s");
+            own.properties("tiered.counters.redis").forEach(application::with);
+            try (Instance instance = application.start()) {
+                Traffic.Scores scores = instance.get(Traffic.Scores.class);
+                assertThat(scores.incrementPoints(1L)).isEqualTo(1);
+                List<LocalServer> replicas = own.replicasOf(own.primaryOf("any"));
+                own.sentinels().subList(1, 3).forEach(LocalServer::kill);
+                replicas.forEach(LocalServer::kill);
+
+                // Together longer than it waits for a missing replica.
+                for (int i = 0; i < 2; i++) {
+                    assertThatThrownBy(() -> scores.incrementPoints(1L)).isInstanceOf(DataAccessException.class);
+                }
+            }
         }
     }
 

@@ -79,6 +79,9 @@ class DropAndBackupTest {
         DroppedEntry dropped = droppedOf("post", 201801);
         assertThat(Duration.between(dropped.dropped(), dropped.purgedAfter())).isEqualTo(Duration.ofHours(24));
 
+        assertThatThrownBy(() -> operations.plan(new Task.RestoreDropped(
+                        droppedOf("post_by_author", 201801).id())))
+                .hasMessageContaining("is an index");
         Blog.carryOut(operations, new Task.RestoreDropped(dropped.id()));
 
         assertThat(Blog.dump("post", "201801", DATABASE)).isEqualTo(before);

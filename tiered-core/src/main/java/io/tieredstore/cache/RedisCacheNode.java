@@ -46,7 +46,7 @@ final class RedisCacheNode extends CacheNode {
             new Combiner<>("Redis", 256, 100_000, this::send);
 
     RedisCacheNode(RedisLink link, RedisSession session) {
-        super(Hashes.of(session.incarnation()));
+        super(Hashes.of(session.keyspace()));
         this.link = link;
         this.session = session;
         this.commands = session.commands();

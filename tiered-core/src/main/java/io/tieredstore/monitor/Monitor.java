@@ -99,6 +99,10 @@ public final class Monitor implements AutoCloseable {
                 !unreachable.containsKey(catalog.identity().home().name()),
                 unreachable,
                 atZero("tiered.cache.proven", reading -> reading.tag("entity")),
+                meters.read("tiered.cache.reachable").stream()
+                        .filter(reading -> reading.value() > 0 && reading.value() < 1)
+                        .map(reading -> reading.tag("tier"))
+                        .toList(),
                 atZero("tiered.replica.used", reading -> reading.tag("database") + " " + reading.tag("replica")));
     }
 

@@ -10,15 +10,20 @@ import java.util.Map;
  *     for them would only turn a slower or partial service into none.
  * @param unreachableDatabases each with the reason
  * @param unprovenCaches entities and indexes that are read without their shared tier for now
+ * @param partlyDownCaches shared tiers of which only some servers answer
  * @param unusedReplicas each as its database and number
  */
 public record StoreHealth(
         boolean up,
         Map<String, String> unreachableDatabases,
         List<String> unprovenCaches,
+        List<String> partlyDownCaches,
         List<String> unusedReplicas) {
 
     public boolean isDegraded() {
-        return !unreachableDatabases.isEmpty() || !unprovenCaches.isEmpty() || !unusedReplicas.isEmpty();
+        return !unreachableDatabases.isEmpty()
+                || !unprovenCaches.isEmpty()
+                || !partlyDownCaches.isEmpty()
+                || !unusedReplicas.isEmpty();
     }
 }

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class Durability {
 
     private static final Duration WAIT_AT_START = Duration.ofSeconds(3);
-    private static final Pattern REFUSAL =
-            Pattern.compile("WRONGPASS|NOAUTH|NOPERM|cluster support disabled|No such master|SSLHandshakeException");
+    private static final Pattern REFUSAL = Pattern.compile(
+            "WRONGPASS|NOAUTH|NOPERM(?:[^']{0,200}'[a-z|]+' command)?|cluster support disabled|No such master|SSLHandshakeException");
 
     private final RedisLink link;
     private final String property;

@@ -38,7 +38,8 @@ public final class DurableRedis implements AutoCloseable {
     private static final Duration COMMAND_TIMEOUT = Duration.ofSeconds(2);
     private static final long RESEND_PAUSE_MILLIS = 10;
     private static final long CONFIRMATION_NANOS = Duration.ofSeconds(3).toNanos();
-    private static final Pattern PASSING_ERROR = Pattern.compile("^(LOADING|BUSY|CLUSTERDOWN|MASTERDOWN)\\b|READONLY");
+    private static final Pattern PASSING_ERROR =
+            Pattern.compile("^(LOADING|BUSY|CLUSTERDOWN|MASTERDOWN)\\b|READONLY|NOREPLICAS");
 
     /**
      * What came of a script: its values, or else a failure.

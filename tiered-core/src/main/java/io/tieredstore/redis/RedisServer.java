@@ -124,9 +124,7 @@ final class RedisServer implements AutoCloseable {
         var connection = client.connect(ByteArrayCodec.INSTANCE, uri);
         try {
             var opened = new RedisSession(
-                    RedisAddress.nameOf(uri),
-                    connection,
-                    ServerInfo.parse(connection.sync().info()));
+                    uri, connection, ServerInfo.parse(connection.sync().info()));
             session = opened;
             return opened;
         } catch (RuntimeException e) {

@@ -1,6 +1,7 @@
 package io.tieredstore.redis;
 
 import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.async.RedisAsyncCommands;
@@ -17,12 +18,14 @@ public final class RedisSession {
     private static final long REPLICA_WAIT_MILLIS = 100;
 
     private final String name;
+    private final int database;
     private final StatefulRedisConnection<byte[], byte[]> connection;
     private final Combiner<Integer, Boolean> replication = new Combiner<>("Redis", 100_000, 100_000, this::await);
     private volatile ServerInfo info;
 
-    RedisSession(String name, StatefulRedisConnection<byte[], byte[]> connection, ServerInfo info) {
-        this.name = name;
+    RedisSession(RedisURI uri, StatefulRedisConnection<byte[], byte[]> connection, ServerInfo info) {
+        this.name = RedisAddress.nameOf(uri);
+        this.database = uri.getDatabase();
         this.connection = connection;
         this.info = info;
     }
@@ -34,6 +37,11 @@ public final class RedisSession {
     /** The same for all who reach this server, until it restarts or is promoted. */
     public String incarnation() {
         return info.incarnation();
+    }
+
+    /** The same for all who see the same keys. Notices cross a server's numbered databases, and deletions do not. */
+    public String keyspace() {
+        return incarnation() + "/" + database;
     }
 
     ServerInfo info() {

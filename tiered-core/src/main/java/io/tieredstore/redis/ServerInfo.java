@@ -19,11 +19,12 @@ record ServerInfo(
         boolean appendOnly,
         int replicas) {
 
-    // A replica reports once a second.
-    private static final Pattern IN_STEP = Pattern.compile("state=online,.*lag=[01]\\b");
+    // A replica reports once a second. One that is loading its snapshot does so too, but has confirmed no offset.
+    private static final Pattern IN_STEP = Pattern.compile("state=online,offset=(\\d+),lag=[01]\\b");
 
     static ServerInfo parse(String text) {
         Properties info = Converters.toProperties(text);
+        boolean nothingWritten = "0".equals(info.getProperty("master_repl_offset"));
         return new ServerInfo(
                 info.getProperty("run_id", "") + "/" + info.getProperty("master_replid", ""),
                 !"slave".equals(info.getProperty("role")),
@@ -31,6 +32,9 @@ record ServerInfo(
                 "1".equals(info.getProperty("cluster_enabled")),
                 info.getProperty("maxmemory_policy", ""),
                 "1".equals(info.getProperty("aof_enabled")),
-                (int) IN_STEP.matcher(text).results().count());
+                (int) IN_STEP.matcher(text)
+                        .results()
+                        .filter(replica -> nothingWritten || !replica.group(1).equals("0"))
+                        .count());
     }
 }

@@ -170,7 +170,9 @@ if writes > 0 then
   run(1, writes)
   -- Also for a batch that arrives again, which then has a write that replicas can confirm. It fails only if nothing was written.
   local stored = redis.pcall('HSET', KEYS[1], sender, pack('>dd', batch, now) .. cmsgpack.pack(replies))
-  if type(stored) == 'table' and find(stored.err, 'READONLY', 1, true) then return stored end
+  if type(stored) == 'table' and (find(stored.err, 'READONLY', 1, true) or find(stored.err, 'NOREPLICAS', 1, true)) then
+    return stored
+  end
   if not receipt then pcall(dropOldReceipts, now) end
 end
 run(writes + 1, #KEYS - 1)

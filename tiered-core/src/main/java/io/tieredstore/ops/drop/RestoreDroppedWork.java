@@ -1,9 +1,11 @@
 package io.tieredstore.ops.drop;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.DdlMode;
+import io.tieredstore.catalog.Derivation;
 import io.tieredstore.catalog.Dropped;
 import io.tieredstore.catalog.DroppedTables;
 import io.tieredstore.catalog.FamilyRecord;
@@ -43,6 +45,15 @@ public final class RestoreDroppedWork implements Work {
                 .orElseThrow(() -> Targets.refusal(
                         "No dropped tables have the id " + id + ".", "dropped() lists those that are left."))
                 .dropped();
+        Derivation index = requireNonNull(catalog.refresh().families().get(tables.family()))
+                .derivation();
+        if (tables.wholePeriod()
+                && index != null
+                && catalog.tables(index.content()).current(tables.period()).isEmpty()) {
+            throw Targets.refusal(
+                    "'" + tables.family() + "' is an index.",
+                    "Restore that period of '" + index.content() + "', which brings it along.");
+        }
         dropped.checkRestorable(tables);
         Map<Table, Long> rows = TableFacts.rows(dropped.tablesOf(tables));
         if (rows.size() < tables.tables().size()) {

@@ -2,7 +2,6 @@ package io.tieredstore.ops.backup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.provider.Arguments;
 import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.catalog.Switch;
 import io.tieredstore.ops.Plan;
@@ -16,6 +15,7 @@ import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.json.JsonMapper;
 

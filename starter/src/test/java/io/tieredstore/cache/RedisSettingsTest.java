@@ -1,0 +1,82 @@
+package io.tieredstore.cache;
+
+import static io.tieredstore.testing.Instance.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tieredstore.annotation.Sharded;
+import io.tieredstore.devservices.LocalServer;
+import io.tieredstore.repository.TieredRepository;
+import io.tieredstore.testing.Instance;
+import io.tieredstore.testing.RedisAdmin;
+import io.tieredstore.testing.Servers;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.springframework.dao.TransientDataAccessResourceException;
+import org.springframework.data.annotation.Id;
+
+/** Ways of running one Redis that look harmless. */
+class RedisSettingsTest {
+
+    @Sharded
+    record Note(@Id Long id, String text) {}
+
+    interface Notes extends TieredRepository<Note, Long> {}
+
+    @Test
+    void instances_onDifferentDatabaseNumbers_keepTheBound() {
+        Instance.Builder application =
+                Instance.on(Servers.database(), Notes.class).with("tiered.max-staleness", "2s");
+        try (Instance leader = application.startProven();
+                Instance other =
+                        application.with("spring.data.redis.database", 1).start()) {
+            leader.get(Notes.class).save(new Note(1L, "old"));
+            eventually().until(() -> other.measure("tiered.cache.proof.age") < 1);
+            eventually()
+                    .during(Duration.ofMillis(300))
+                    .until(() -> other.get(Notes.class).findById(1L).isPresent());
+
+            leader.get(Notes.class).save(new Note(1L, "new"));
+
+            eventually()
+                    .atMost(Duration.ofSeconds(3))
+                    .until(() -> other.get(Notes.class).findById(1L).equals(Optional.of(new Note(1L, "new"))));
+        }
+    }
+
+    @Test
+    void increment_whileANewReplicaLoadsOrTooFewAreConnected_waitsOnlyAsLongAsItMust() {
+        Servers.required("REDISSERVER");
+        try (LocalServer primary = Servers.newRedis("--repl-diskless-sync-delay", "0");
+                LocalServer replica = Servers.newRedis(
+                        "--key-load-delay", "1000", "--loading-process-events-interval-bytes", "1024");
+                Instance instance = Instance.on(Servers.database(), Traffic.Scores.class)
+                        .withoutDatabus()
+                        .with("spring.data.redis.port", primary.port())
+                        .with("tiered.counters.timeout", "1s")
+                        .start()) {
+            Traffic.Scores scores = instance.get(Traffic.Scores.class);
+            RedisAdmin.on(
+                    primary,
+                    redis -> redis.mset(
+                            IntStream.range(0, 20_000).boxed().collect(Collectors.toMap(i -> "k" + i, i -> "v" + i))));
+            RedisAdmin.on(replica, redis -> redis.replicaof("127.0.0.1", primary.port()));
+            eventually()
+                    .until(() -> RedisAdmin.on(primary, redis -> redis.info("replication"))
+                            .contains("state=online,offset=0"));
+
+            // Long enough for the instance to have seen the replica.
+            eventually().during(Duration.ofMillis(1500)).until(() -> scores.incrementPoints(1L) > 0);
+
+            replica.kill();
+            RedisAdmin.on(primary, redis -> redis.configSet("min-replicas-to-write", "2"));
+            assertThatThrownBy(() -> scores.incrementPoints(2L))
+                    .isInstanceOf(TransientDataAccessResourceException.class);
+            RedisAdmin.on(primary, redis -> redis.configSet("min-replicas-to-write", "0"));
+            assertThat(scores.incrementPoints(2L)).isEqualTo(1);
+        }
+    }
+}
