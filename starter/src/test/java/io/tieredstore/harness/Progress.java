@@ -3,6 +3,7 @@ package io.tieredstore.harness;
 import io.tieredstore.harness.Operation.Kind;
 import io.tieredstore.harness.Violation.Rule;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +23,12 @@ final class Progress implements Consumer<Operation> {
         this.calmSince = calmSince;
         this.required = required;
         for (int worker = 0; worker < workers; worker++) {
-            await(worker, Kind.READ, Subject.values());
+            await(
+                    worker,
+                    Kind.READ,
+                    EnumSet.complementOf(EnumSet.of(Subject.VISITOR)).toArray(Subject[]::new));
+            await(worker, Kind.MISSED, Subject.VISITOR);
+            await(worker, Kind.FOUND, Subject.VISITOR);
             await(worker, Kind.WRITE, Subject.POST, Subject.CARD, Subject.ACCOUNT, Subject.NOTE, Subject.COUNTER);
             await(worker, Kind.FOUND, Subject.CARD, Subject.ACCOUNT);
             await(worker, Kind.NEW_ID, Subject.POST);

@@ -16,6 +16,8 @@ public enum Subject {
     BALLAST,
     /** A unique handle that all workers try to take. Its number is how many accounts have it. */
     PRIZE,
+    /** A row that one worker inserts, which makes its number 1, and later deletes, which makes it 2. */
+    VISITOR,
     COUNTER;
 
     public static final int KEYS = 256;

@@ -106,6 +106,68 @@ class FailoverTest {
         assertThat(instance.measure("tiered.databus.gaps")).isZero();
     }
 
+    @Test
+    void detachedReplica_thatStoodWritableBesideThePrimary_isNotTakenWhenThePrimaryHangs() {
+        TcpProxy address = closer.add(TcpProxy.to(onFirst.port()));
+        TcpProxy watched = closer.add(TcpProxy.to(onSecond.port()));
+        Instance instance = closer.add(Instance.of(Notes.class)
+                .database("main", onFirst.via(address.port()))
+                .with(
+                        "tiered.databases.main.replicas",
+                        onSecond.via(watched.port()).url())
+                .withoutDatabus()
+                .start());
+        Notes notes = instance.get(Notes.class);
+        ServerPair.awaitCaughtUp(servers.second, servers.first);
+        ServerPair.promote(servers.second);
+        notes.save(new Note(1L, "only on the primary"));
+        TcpProxy.Count looks = watched.count("SHOW REPLICA STATUS");
+        eventually().until(() -> looks.get() > 12);
+
+        address.refuse();
+
+        eventually()
+                .untilAsserted(() -> assertThatThrownBy(() -> notes.save(new Note(2L, "refused")))
+                        .hasMessageContaining("writable and detached"));
+        int before = looks.get();
+        eventually().until(() -> looks.get() > before + 3);
+        address.restore();
+        retrying(() -> notes.save(new Note(3L, "back")));
+        assertThat(texts(onFirst)).contains("only on the primary", "back");
+    }
+
+    @Test
+    void fullServerOrALockOnTheMark_losesNoChangeAndFailsNoCall() {
+        Instance instance = closer.add(
+                Instance.on(onFirst, Notes.class).withBeans(Texts.class).startProven());
+        Notes notes = instance.get(Notes.class);
+        List<String> seen = instance.get(Texts.class).seen;
+        notes.save(new Note(null, "before"));
+        eventually().until(() -> seen.contains("before"));
+        onFirst.inOneSession(sql -> {
+            try {
+                sql.execute("LOCK TABLES tiered_database WRITE");
+                sql.execute("SET GLOBAL max_connections = 10");
+                sql.queryForList(
+                                "SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'",
+                                Long.class)
+                        .forEach(id -> sql.execute("KILL " + id));
+                eventually()
+                        .during(Duration.ofSeconds(9))
+                        .pollInterval(Duration.ofMillis(100))
+                        .until(() -> notes.save(new Note(null, "meanwhile")) != null
+                                && instance.measure("tiered.database.up") == 1);
+            } finally {
+                sql.execute("UNLOCK TABLES");
+                sql.execute("SET GLOBAL max_connections = DEFAULT");
+            }
+        });
+
+        eventually().until(() -> seen.size() >= texts(onFirst).size());
+        assertThat(seen).doesNotContain("GAP");
+        assertThat(instance.measure("tiered.databus.gaps")).isZero();
+    }
+
     private static List<String> writeUntil(AtomicBoolean stop, Notes notes) {
         var acknowledged = new ArrayList<String>();
         for (int i = 0; i < 10_000 && !stop.get(); i++) {

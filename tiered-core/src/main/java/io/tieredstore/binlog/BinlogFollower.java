@@ -28,6 +28,7 @@ public final class BinlogFollower implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BinlogFollower.class);
 
     private static final int FAILURES_BEFORE_SKIPPING = 3;
+    private static final long RESTART_EVERY_NANOS = Duration.ofSeconds(1).toNanos();
     private static final long COMPACT_EVERY_NANOS = Duration.ofSeconds(30).toNanos();
 
     private final String name;
@@ -72,6 +73,13 @@ public final class BinlogFollower implements AutoCloseable {
         Run last = run;
         if (last != null && last.reader.isAlive()) {
             compact(last);
+            return;
+        }
+        // A server that refuses connections is not helped by more of them.
+        if (last != null
+                && !last.progressed
+                && !last.reader.failedOnContent()
+                && System.nanoTime() - last.startedAt < RESTART_EVERY_NANOS) {
             return;
         }
         if (last != null) {
@@ -155,6 +163,7 @@ public final class BinlogFollower implements AutoCloseable {
     /** One engine's progress. */
     private final class Run {
         final BinlogReader reader;
+        final long startedAt = System.nanoTime();
         volatile TableShapes shapes;
         volatile @Nullable Replacement replacement;
         volatile boolean progressed;

@@ -9,6 +9,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -19,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,7 +47,12 @@ final class BinlogReader implements AutoCloseable {
             EOFException.class,
             SQLException.class,
             TimeoutException.class,
+            UnknownHostException.class,
             OutOfMemoryError.class);
+
+    // Debezium tries a connection while it validates its settings, and keeps only the text of the failure.
+    private static final Pattern NO_CONNECTION = Pattern.compile(
+            "Connector configuration is not valid|Too many connections|max_user_connections|Access denied");
 
     private final String name;
     private final Primary primary;
@@ -172,6 +179,7 @@ final class BinlogReader implements AutoCloseable {
         Throwable error = failure;
         return error != null
                 && !server.isGivenUp()
+                && !NO_CONNECTION.matcher(Chore.describe(error)).find()
                 && NOT_THE_CONTENT.stream()
                         .noneMatch(type -> type.isInstance(NestedExceptionUtils.getMostSpecificCause(error)));
     }

@@ -4,6 +4,7 @@ import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.TransientDataAccessResourceException;
@@ -87,6 +88,13 @@ final class WorkerSequence {
         Worker current = worker;
         long now = clock.millis();
         if (current == null || !current.extend(now, now)) {
+            // Now, or its reserve would run down while it goes on issuing.
+            issuing.lock();
+            try {
+                worker = Objects.equals(worker, current) ? null : worker;
+            } finally {
+                issuing.unlock();
+            }
             next(0);
         }
     }

@@ -35,6 +35,10 @@ final class PrimaryWatch implements AutoCloseable {
     private static final long TRUST_NANOS = Database.TRUST.toNanos();
     private static final long VERDICT_NANOS = Duration.ofSeconds(5).toNanos();
 
+    private static final String DETACHED =
+            "has stood writable and detached beside the primary, and so lacks its writes."
+                    + " It is passed over until it has been read-only or a replica again";
+
     private final String name;
     private final List<Lookout> lookouts;
     private final Closer closer = new Closer();
@@ -113,7 +117,15 @@ final class PrimaryWatch implements AutoCloseable {
 
     private void weigh(Lookout lookout, Sighting seen) {
         learn(seen);
-        if (primary == null && objection(seen).isEmpty()) {
+        Server current = primary;
+        boolean beside = current != null && !current.address().equals(lookout.address());
+        if (lookouts.size() > 1
+                && lookout.nanosDetachedBeside(seen, beside ? Long.valueOf(confirmedAt) : null) > TRUST_NANOS) {
+            if (!lookout.finding().endsWith(DETACHED)) {
+                LOG.warn("In database '{}', {} {}", name, lookout.address(), DETACHED);
+            }
+            lookout.note(DETACHED);
+        } else if (primary == null && objection(seen).isEmpty()) {
             adoptUnlessReplica(lookout, seen);
         } else {
             confirmOrGiveUp(lookout, seen);
@@ -228,8 +240,13 @@ final class PrimaryWatch implements AutoCloseable {
             Optional<Sighting> seen = lookout.look();
             seen.ifPresent(sighting -> weigh(lookout, sighting));
             Server current = primary;
-            if (current == null
-                    || (seen.isEmpty() && current.address().equals(lookout.address()))
+            if (seen.isPresent() && current != null) {
+                if (System.nanoTime() - connectedAt > RECONNECT_NANOS) {
+                    connectedAt = System.nanoTime();
+                    lookout.renewInBackground();
+                }
+            } else if (current == null
+                    || current.address().equals(lookout.address())
                     || System.nanoTime() - connectedAt > RECONNECT_NANOS) {
                 Optional<Sighting> fresh = lookout.lookAfresh();
                 connectedAt = System.nanoTime();
