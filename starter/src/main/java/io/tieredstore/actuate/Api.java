@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import org.springframework.util.Assert;
 import org.springframework.util.unit.DataSize;
 
 /** What each path of the endpoint does with {@link TieredOperations}. */
@@ -22,6 +23,7 @@ final class Api {
             boolean backfilling,
             int tablesDone,
             int tables,
+            long lagMillis,
             List<Disclosure.ParkedView> oldestParked) {}
 
     private final Disclosure shown;
@@ -97,12 +99,7 @@ final class Api {
                         "resize-local-cache",
                         "size",
                         (store, in) -> store.resizeLocalCache(
-                                in.has("size")
-                                        ? in.parse(
-                                                "size",
-                                                size -> DataSize.parse(size).toBytes(),
-                                                "a size, such as 256MB")
-                                        : null))
+                                in.has("size") ? in.parse("size", Api::bytes, "a size, such as 256MB") : null))
                 .addCommand("rebuild-index", "index", (store, in) -> store.rebuildIndex(in.text("index")))
                 .addCommand("replay", "listener", (store, in) -> store.replay(in.text("listener")))
                 .addCommand("backfill", "listener", (store, in) -> store.backfill(in.text("listener")))
@@ -126,11 +123,18 @@ final class Api {
                         status.backfilling(),
                         status.tablesDone(),
                         status.tables(),
+                        status.lag().toMillis(),
                         status.parked() == 0
                                 ? List.of()
                                 : store.parked(name, PARKED_LISTED).stream()
                                         .map(shown::of)
                                         .toList())));
         return views;
+    }
+
+    // A bare number would be bytes, which nobody means.
+    private static long bytes(String size) {
+        Assert.isTrue(!size.matches("[1-9]\\d*"), "No unit");
+        return DataSize.parse(size).toBytes();
     }
 }

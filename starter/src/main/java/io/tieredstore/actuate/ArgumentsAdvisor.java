@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.InvocationContext;
 import org.springframework.boot.actuate.endpoint.OperationType;
@@ -25,7 +26,10 @@ public final class ArgumentsAdvisor implements OperationInvokerAdvisor {
         }
         return context -> {
             var given = new HashMap<>(context.getArguments());
-            Object path = requireNonNull(given.remove(SELECTOR));
+            // Actuator lets the body override the URL, which security rules go by. Such a body has an unknown argument.
+            Object path = Objects.requireNonNullElseGet(
+                    ServletExchange.pathVariable(SELECTOR), () -> String.valueOf(given.get(SELECTOR)));
+            given.remove(SELECTOR, path);
             SecurityContext security = requireNonNull(context.resolveArgument(SecurityContext.class));
             return invoker.invoke(new InvocationContext(
                     security, Map.of(SELECTOR, path, "arguments", new Arguments(given, security))));

@@ -1,6 +1,7 @@
 package io.tieredstore.actuate;
 
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.web.csrf.CsrfToken;
 import org.springframework.util.ClassUtils;
@@ -19,6 +20,8 @@ final class ServletExchange {
     // Spelt out, since the class is there only if the attribute is.
     private static final String CSRF_ATTRIBUTE = "org.springframework.security.web.csrf.CsrfToken";
 
+    private static final String PATH_VARIABLES = "org.springframework.web.servlet.HandlerMapping.uriTemplateVariables";
+
     private ServletExchange() {}
 
     static void restrictResponse() {
@@ -30,6 +33,14 @@ final class ServletExchange {
                 response.setHeader("Cache-Control", "no-store");
             }
         }
+    }
+
+    static @Nullable Object pathVariable(String name) {
+        return SERVLETS
+                        && RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes exchange
+                        && exchange.getRequest().getAttribute(PATH_VARIABLES) instanceof Map<?, ?> variables
+                ? variables.get(name)
+                : null;
     }
 
     static @Nullable Csrf csrf() {

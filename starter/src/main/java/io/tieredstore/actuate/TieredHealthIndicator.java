@@ -26,6 +26,7 @@ public final class TieredHealthIndicator implements HealthIndicator {
                 .withDetail("unreachableDatabases", health.unreachableDatabases())
                 .withDetail("unprovenCaches", health.unprovenCaches())
                 .withDetail("partlyDownCaches", health.partlyDownCaches())
+                .withDetail("countersDown", health.countersDown())
                 .withDetail("unusedReplicas", health.unusedReplicas())
                 .build();
     }

@@ -34,7 +34,7 @@ final class CounterSettingsReader {
 
     static DurableRedisSettings read(
             CounterProperties properties, LettuceConnectionFactory application, @Nullable SslBundles bundles) {
-        Duration timeout = properties.timeout();
+        Duration timeout = Objects.requireNonNullElse(properties.timeout(), Duration.ofSeconds(5));
         if (timeout.compareTo(Duration.ofMillis(100)) < 0 || timeout.compareTo(Duration.ofMinutes(10)) > 0) {
             throw new TieredConfigurationException(
                     "tiered.counters.timeout is " + timeout.toMillis() + " ms.",
@@ -47,8 +47,9 @@ final class CounterSettingsReader {
         }
         LettuceConnectionFactory own = address(properties.redis(), application, bundles);
         return own == null
-                ? new DurableRedisSettings(application, "spring.data.redis", timeout, replicas)
-                : new DurableRedisSettings(own, OWN_REDIS, timeout, replicas);
+                ? new DurableRedisSettings(
+                        application, "spring.data.redis", timeout, properties.timeout() == null, replicas)
+                : new DurableRedisSettings(own, OWN_REDIS, timeout, properties.timeout() == null, replicas);
     }
 
     // Neither the URL nor the parser's message is shown, since both can hold the password.

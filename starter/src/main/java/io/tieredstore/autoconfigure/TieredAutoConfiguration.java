@@ -24,6 +24,7 @@ import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.transaction.TransactionExecution;
@@ -119,8 +120,10 @@ public final class TieredAutoConfiguration {
             ConfiguredEntityStores stores,
             TieredProperties properties,
             ConfigurableListableBeanFactory beans,
+            ConfigurableEnvironment environment,
             ObjectProvider<MeterRegistry> registry) {
         return () -> {
+            TieredDefaults.checkDataSource(environment, properties.databases().keySet(), engine.catalogDatabase());
             // Also under lazy initialization: a wrong entity must stop start-up, not the first request.
             beans.getBeansOfType(TieredRepositoryFactoryBean.class);
             ListenerMethods.find(beans, type -> ((EntityStore<?>) stores.of(type)).entity())

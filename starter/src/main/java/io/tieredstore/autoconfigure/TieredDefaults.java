@@ -2,9 +2,12 @@ package io.tieredstore.autoconfigure;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tieredstore.support.TieredConfigurationException;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.springframework.boot.EnvironmentPostProcessor;
@@ -13,9 +16,12 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.core.env.PropertySource;
 
 /** Defaults for other libraries' properties. Anything that the application sets wins. */
 final class TieredDefaults implements EnvironmentPostProcessor {
+
+    private static final String SOURCE = "tieredDefaults";
 
     @Override
     public void postProcessEnvironment(ConfigurableEnvironment environment, SpringApplication application) {
@@ -47,11 +53,26 @@ final class TieredDefaults implements EnvironmentPostProcessor {
                     .filter(database -> database.url() != null)
                     .findFirst()
                     .ifPresent(first -> {
+                        defaults.put("management.health.db.enabled", "false");
                         defaults.put("spring.datasource.url", requireNonNull(first.url()));
                         defaults.put("spring.datasource.username", Objects.toString(first.username(), ""));
                         defaults.put("spring.datasource.password", Objects.toString(first.password(), ""));
                     });
         }
-        environment.getPropertySources().addLast(new MapPropertySource("tieredDefaults", defaults));
+        environment.getPropertySources().addLast(new MapPropertySource(SOURCE, defaults));
+    }
+
+    /** Refuses a new database whose name has put it first, since the application's own SQL would silently go there. */
+    static void checkDataSource(ConfigurableEnvironment environment, Set<String> databases, String catalog) {
+        PropertySource<?> defaults = environment.getPropertySources().get(SOURCE);
+        String url = defaults == null ? null : (String) defaults.getProperty("spring.datasource.url");
+        if (url != null
+                && url.equals(environment.getProperty("spring.datasource.url"))
+                && !Collections.min(databases).equals(catalog)) {
+            throw new TieredConfigurationException(
+                    "spring.datasource has been database '" + catalog + "', and would now be '"
+                            + Collections.min(databases) + "', which is first by name.",
+                    "Set spring.datasource.url, username and password to those of '" + catalog + "'.");
+        }
     }
 }

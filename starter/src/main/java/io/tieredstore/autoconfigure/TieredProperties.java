@@ -91,12 +91,12 @@ public record TieredProperties(
     /**
      * Counters and membership.
      *
-     * @param timeout How long a call is tried while Redis does not answer.
+     * @param timeout How long a call is tried. By default 5s, and under 1s while a single Redis does not answer.
      * @param replicas Replicas that must have a change before it is acknowledged. By default all that are in step.
      */
     public record CounterProperties(
             @DefaultValue RedisProperties redis,
-            @DefaultValue("5s") Duration timeout,
+            @Nullable Duration timeout,
             @Nullable Integer replicas) {}
 
     /**

@@ -209,6 +209,8 @@ class EndpointTest {
             /approve | {'id': 123456}                                                                   | no job 123456
             /degrade | {'entity': 'post', 'mode': 'slow'}                                               | Give one of [NORMAL
             /replay  | {'listener': 'nobody'}                                                           | Use one of [welcome-mail]
+            /resize-local-cache | {'size': 256}                                                         | such as 256MB
+            /inspect            | {'path': 'resize-local-cache'}                                        | path
             /resize-local-cache | {'size': 'large'}                                                     | such as 256MB
             """)
     void request_withBadInput_getsCauseAndRemedyAndChangesNothing(String path, String body, String message) {

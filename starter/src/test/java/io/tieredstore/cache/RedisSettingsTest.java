@@ -6,15 +6,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.devservices.LocalServer;
+import io.tieredstore.engine.Engine;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.RedisAdmin;
 import io.tieredstore.testing.Servers;
+import io.tieredstore.testing.TcpProxy;
+import io.tieredstore.testing.Threads;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.springframework.dao.DataAccessException;
 import org.springframework.dao.TransientDataAccessResourceException;
 import org.springframework.data.annotation.Id;
 
@@ -44,6 +50,40 @@ class RedisSettingsTest {
             eventually()
                     .atMost(Duration.ofSeconds(3))
                     .until(() -> other.get(Notes.class).findById(1L).equals(Optional.of(new Note(1L, "new"))));
+        }
+    }
+
+    @Test
+    void counters_onAFrozenSingleRedis_failWithinASecondAndShowInHealth() {
+        try (TcpProxy proxy = TcpProxy.to(Servers.redis().port());
+                Instance instance = Instance.on(Servers.database(), Traffic.Scores.class)
+                        .withoutDatabus()
+                        .with("spring.data.redis.port", proxy.port())
+                        .start()) {
+            Traffic.Scores scores = instance.get(Traffic.Scores.class);
+            assertThat(scores.incrementPoints(1L)).isEqualTo(1);
+            proxy.freeze();
+
+            List<Long> longest = Threads.together(
+                    4,
+                    thread -> IntStream.range(0, 5)
+                            .mapToLong(call -> {
+                                long start = System.nanoTime();
+                                assertThatThrownBy(() -> scores.incrementPoints(2L))
+                                        .isInstanceOf(DataAccessException.class);
+                                return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+                            })
+                            .max()
+                            .orElseThrow());
+
+            assertThat(longest).allMatch(millis -> millis < 1000);
+            assertThat(instance.get(Engine.class)
+                            .monitor()
+                            .health(Duration.ofSeconds(1))
+                            .countersDown())
+                    .isTrue();
+            proxy.restore();
+            eventually().ignoreExceptions().until(() -> scores.findById(1L).isPresent());
         }
     }
 

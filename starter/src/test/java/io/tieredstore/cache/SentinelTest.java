@@ -48,6 +48,7 @@ class SentinelTest extends FailoverContract<RedisSentinels> {
             try (Instance instance = application.start()) {
                 Traffic.Scores scores = instance.get(Traffic.Scores.class);
                 assertThat(scores.incrementPoints(1L)).isEqualTo(1);
+                eventually().until(() -> instance.measure("tiered.redis.replicas") == 2);
                 List<LocalServer> replicas = own.replicasOf(own.primaryOf("any"));
                 own.sentinels().subList(1, 3).forEach(LocalServer::kill);
                 replicas.forEach(LocalServer::kill);

@@ -123,6 +123,15 @@ class CatalogTest {
     }
 
     @Test
+    void start_aNewDatabaseFirstByNameWithoutSpringDatasource_isRefused() {
+        assertThat(Instance.of(Firsts.class)
+                        .database("default", DATABASE)
+                        .database("archive", Servers.database())
+                        .refusal())
+                .hasMessageContainingAll("would now be 'archive'", "Set spring.datasource.url");
+    }
+
+    @Test
     void twoReleases_sideBySide_seeEachOthersWritesAndLeaveTheirColumns() {
         long id = firsts.save(new First(null, "one", "kept")).id();
         try (Instance newer = Instance.on(DATABASE, Seconds.class).startProven()) {

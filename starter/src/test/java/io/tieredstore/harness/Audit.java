@@ -61,6 +61,17 @@ final class Audit {
         IntStream.rangeClosed(0, workload.prize() + 1)
                 .forEach(prize -> recorder.extra(
                         Kind.STORED, Subject.PRIZE, prize, holders.getOrDefault(Rows.PRIZE + prize, 0L), start));
+        // A claim that a fault has left behind must keep nobody from the value.
+        IntStream.rangeClosed(0, workload.prize())
+                .filter(prize -> !holders.containsKey(Rows.PRIZE + prize))
+                .forEach(prize -> {
+                    client.claimPrize(prize);
+                    if (instance.get(Accounts.class)
+                            .findByHandle(Rows.PRIZE + prize)
+                            .isEmpty()) {
+                        recorder.extra(Kind.WRONG, Subject.PRIZE, prize, 0, start);
+                    }
+                });
     }
 
     /** Reads every key through the caches. */

@@ -166,6 +166,25 @@ final class Client {
                 () -> accounts.findByHandle(Rows.PRIZE + prize).isPresent() ? 1 : 0);
     }
 
+    /** Inserts the visitor at 1, and deletes it at 2. */
+    void moveVisitor(int key, long number) {
+        var visitor = new Entities.Ballast(-1L - key, null);
+        write(Subject.VISITOR, key, number, Void.class, () -> {
+            if (number == 1) {
+                repositories.get(Subject.BALLAST).insert(visitor);
+            } else {
+                repositories.get(Subject.BALLAST).deleteById(visitor.id());
+            }
+            return number;
+        });
+    }
+
+    void lookForVisitor(int key) {
+        Recorder.Call call = recorder.begin(Kind.QUERY, Subject.VISITOR, key, 1);
+        boolean found = finish(call, () -> repositories.get(Subject.BALLAST).existsById(-1L - key));
+        recorder.extra(found ? Kind.FOUND : Kind.MISSED, Subject.VISITOR, key, 1, call.start());
+    }
+
     void increment(int key) {
         write(
                 Subject.COUNTER,

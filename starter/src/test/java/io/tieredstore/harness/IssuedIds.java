@@ -15,7 +15,10 @@ final class IssuedIds {
     private final LongStream.Builder deleted = LongStream.builder();
     private final LongStream.Builder kept = LongStream.builder();
 
+    private long unknownInserts;
+
     void accept(Operation op) {
+        unknownInserts += op.kind() == Operation.Kind.INSERT && op.outcome() == Outcome.UNKNOWN ? 1 : 0;
         if (op.kind() == Operation.Kind.DELETE) {
             perhapsDeleted.add(op.value());
         }
@@ -42,7 +45,15 @@ final class IssuedIds {
         if (audited) {
             long[] present = sorted(kept);
             long[] mayBeGone = sorted(perhapsDeleted);
-            inserted.build()
+            long[] acknowledged = sorted(inserted);
+            long unasked =
+                    Arrays.stream(present).filter(id -> !has(acknowledged, id)).count();
+            if (unasked > unknownInserts) {
+                found.accept(new Violation(
+                        Rule.UNEXPLAINED_VALUE,
+                        unasked + " posts are stored that " + unknownInserts + " failed inserts cannot explain"));
+            }
+            Arrays.stream(acknowledged)
                     .filter(id -> !has(present, id) && !has(mayBeGone, id))
                     .forEach(id -> found.accept(new Violation(Rule.LOST_WRITE, "inserted post " + id + " is gone")));
             deleted.build()

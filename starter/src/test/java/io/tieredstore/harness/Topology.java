@@ -76,13 +76,22 @@ public final class Topology implements AutoCloseable {
             properties.put("tiered.databases." + name + ".username", USERNAME);
         }
         properties.putAll(Map.of(
-                "spring.data.redis.port", Integer.toString(port(Server.REDIS, worker)),
-                "tiered.counters.redis.url", "redis://127.0.0.1:" + port(Server.COUNTER_REDIS, worker),
-                "tiered.memcached.servers", "127.0.0.1:" + port(Server.MEMCACHED, worker),
-                "tiered.entities.post.databases", "a",
-                "tiered.entities.post.index-databases", "b",
-                "tiered.entities.card.databases", "b",
-                "tiered.entities.ballast.databases", "b"));
+                "spring.data.redis.port",
+                Integer.toString(port(Server.REDIS, worker)),
+                "tiered.counters.redis.url",
+                "redis://127.0.0.1:" + port(Server.COUNTER_REDIS, worker),
+                "tiered.counters.timeout",
+                "5s",
+                "tiered.memcached.servers",
+                "127.0.0.1:" + port(Server.MEMCACHED, worker),
+                "tiered.entities.post.databases",
+                "a",
+                "tiered.entities.post.index-databases",
+                "b",
+                "tiered.entities.card.databases",
+                "b",
+                "tiered.entities.ballast.databases",
+                "b"));
         return properties;
     }
 

@@ -4,7 +4,9 @@ import io.tieredstore.harness.Operation.Kind;
 import io.tieredstore.support.Waits;
 import io.tieredstore.testing.Instance;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,6 +21,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.dao.IncorrectResultSizeDataAccessException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.dao.InvalidDataAccessResourceUsageException;
 import org.springframework.transaction.TransactionException;
 
 /**
@@ -33,6 +36,8 @@ final class Workload {
     private static final int SPOTLIGHT_KEYS = 3;
     private static final long PRIZE_EVERY_NANOS = Duration.ofMillis(200).toNanos();
     private static final int READS_PER_STEP = 40;
+    private static final int VISIT_PRIZES = 16;
+    private static final int MAX_WORKERS = 16;
     private static final Duration AFTER_FAILURE = Duration.ofMillis(20);
     private static final List<Subject> WRITTEN = List.of(Subject.POST, Subject.CARD, Subject.ACCOUNT, Subject.NOTE);
     private static final List<Subject> IN_THE_HEAP =
@@ -44,6 +49,7 @@ final class Workload {
     private final List<Thread> threads = new ArrayList<>();
     private final Map<Class<?>, Long> loggedAt = new ConcurrentHashMap<>();
     private volatile boolean resting;
+    private volatile int lastVisit;
 
     Workload(Instance instance, WorkerSettings settings) {
         this.instance = instance;
@@ -62,6 +68,12 @@ final class Workload {
         every(4, this::query);
         every(50, this::insert);
         every(50, this::competeForPrize);
+        var present = new ArrayDeque<Integer>();
+        every(10, (client, random) -> hostVisitor(client, present));
+        every(
+                5,
+                (client, random) -> client.lookForVisitor(
+                        visitor(Math.max(0, prize() + 2 - random.nextInt(3 * VISIT_PRIZES)), random.nextInt(2))));
         if (settings.plainSql() != PlainSqlMode.NONE) {
             var sql = new PlainSql(settings.rows(), settings.urls());
             every(
@@ -145,6 +157,24 @@ final class Workload {
         client.readPrize(prize);
     }
 
+    // Each stays for longer than the bound, and is looked for before it comes and long after it has gone.
+    private void hostVisitor(Client client, Deque<Integer> present) {
+        int turn = prize() + 1;
+        LockSupport.parkNanos(turn * PRIZE_EVERY_NANOS - elapsed());
+        if (turn > lastVisit) {
+            lastVisit = turn;
+            client.moveVisitor(visitor(turn, settings.worker()), 1);
+            present.add(visitor(turn, settings.worker()));
+        }
+        if (present.size() > VISIT_PRIZES) {
+            client.moveVisitor(present.remove(), 2);
+        }
+    }
+
+    private static int visitor(int turn, int worker) {
+        return turn * MAX_WORKERS + worker;
+    }
+
     int prize() {
         return (int) (elapsed() / PRIZE_EVERY_NANOS);
     }
@@ -191,6 +221,7 @@ final class Workload {
         boolean excused = (failure instanceof DataAccessException || failure instanceof TransactionException)
                 && !(failure instanceof DataIntegrityViolationException
                         || failure instanceof IncorrectResultSizeDataAccessException
+                        || failure instanceof InvalidDataAccessResourceUsageException
                         || failure instanceof InvalidDataAccessApiUsageException);
         long second = TimeUnit.NANOSECONDS.toSeconds(elapsed());
         boolean news = !Objects.equals(loggedAt.put(failure.getClass(), second), second);

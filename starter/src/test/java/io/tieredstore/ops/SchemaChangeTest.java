@@ -212,6 +212,24 @@ class SchemaChangeTest {
     }
 
     @Test
+    void typeChangedByHandAndBack_stopsTheDatabusForNoEntity() {
+        try (Instance running = Instance.on(database, Items.class).startProven()) {
+            Items items = running.get(Items.class);
+            long id = items.save(new Item(null, 1, 2, "before")).id();
+            String table = database.tableHolding("item", id);
+            database.sql().execute("ALTER TABLE " + table + " MODIFY stock VARCHAR(40)");
+            database.sql().update("UPDATE " + table + " SET stock = '3'");
+            database.sql().execute("ALTER TABLE " + table + " MODIFY stock INT DEFAULT 0");
+            database.sql().update("UPDATE " + table + " SET shop = 5");
+
+            eventually()
+                    .atMost(Duration.ofSeconds(15))
+                    .until(() ->
+                            items.findIdsByShop(5).equals(List.of(id)) && running.measure("tiered.databus.lag") < 1);
+        }
+    }
+
+    @Test
     void decimal_getsOnlyALargerScale() {
         var price = new ColumnDefinition("price", "DECIMAL(65,4)", Storage.DECIMAL, null);
 

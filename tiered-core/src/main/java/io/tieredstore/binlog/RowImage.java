@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.debezium.time.Timestamp;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.Keys;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -20,6 +21,15 @@ import org.jspecify.annotations.Nullable;
 /** A row before or after a change, read as the same stored values that a query gives. */
 public record RowImage(Struct struct) {
 
+    /** Somebody has changed a column's type by hand. */
+    public static final class WrongTypeException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        WrongTypeException(ColumnDefinition column) {
+            super("A row has changed while " + column.name() + " was no " + column.sqlType() + ". Restore that type.");
+        }
+    }
+
     static @Nullable RowImage of(@Nullable Struct struct) {
         return struct == null ? null : new RowImage(struct);
     }
@@ -27,13 +37,19 @@ public record RowImage(Struct struct) {
     /** Null also if the table did not have the column yet. */
     public @Nullable Object get(ColumnDefinition column) {
         Object value = struct.schema().field(column.name()) == null ? null : struct.getWithoutDefault(column.name());
-        if (value == null) {
-            return null;
+        try {
+            return value == null ? null : convert(column, value);
+        } catch (ClassCastException e) {
+            throw new WrongTypeException(column);
         }
+    }
+
+    private Object convert(ColumnDefinition column, Object value) {
         return switch (column.storage()) {
             case INTEGER -> Long.valueOf(value instanceof Boolean flag ? (flag ? 1 : 0) : ((Number) value).longValue());
             case REAL -> Double.valueOf(((Number) value).doubleValue());
-            case TEXT, DECIMAL -> value;
+            case TEXT -> (String) value;
+            case DECIMAL -> (BigDecimal) value;
             case BYTES -> bytes(value);
             case UUID_BYTES -> Keys.uuid(Arrays.copyOf(bytes(value), 16));
             case DATETIME -> LocalDateTime.ofInstant(Instant.EPOCH.plus((Long) value, unitOf(column)), ZoneOffset.UTC);

@@ -6,6 +6,7 @@ import io.tieredstore.binlog.BinlogEvent;
 import io.tieredstore.binlog.BinlogHandler;
 import io.tieredstore.binlog.BinlogRequirements;
 import io.tieredstore.binlog.Primary;
+import io.tieredstore.binlog.RowImage;
 import io.tieredstore.binlog.VisibilityBarrier;
 import io.tieredstore.cache.Broadcaster;
 import io.tieredstore.cache.Nonce;
@@ -93,12 +94,17 @@ final class Invalidator implements BinlogHandler {
         }
         followNewIndexes();
         locked.forEach((family, waiting) -> waiting.releaseUnlocked(changes -> released(family, changes)));
-        rows.forEach((family, changes) -> invalidate(catalog.tables(family).stored(), changes));
+        rows.forEach((family, changes) ->
+                unlessUnreadable(family, () -> invalidate(catalog.tables(family).stored(), changes)));
         locked.values().removeIf(LockedRows::isEmpty);
         // A large batch is part of a bulk write, whose content and index rows come apart. The next nonce ends the wait.
         boolean mayWait = events.size() >= BULK_BATCH && nonces.isEmpty();
-        indexes.forEach((name, index) -> index.follow(
-                rows.getOrDefault(contentOf(index.stored()), List.of()), rows.getOrDefault(name, List.of()), mayWait));
+        indexes.forEach((name, index) -> unlessUnreadable(
+                name,
+                () -> index.follow(
+                        rows.getOrDefault(contentOf(index.stored()), List.of()),
+                        rows.getOrDefault(name, List.of()),
+                        mayWait)));
         indexes.forEach((name, index) -> {
             String directory = IndexModel.directoryName(name);
             if (rows.getOrDefault(directory, List.of()).stream().anyMatch(row -> row.before() != null)) {
@@ -109,6 +115,16 @@ final class Invalidator implements BinlogHandler {
             }
         });
         return vouch(nonces) && indexes.values().stream().allMatch(IndexFollower::isSettled);
+    }
+
+    // A change made while a column had another type stays in the binlog, so trying it again would never end.
+    private void unlessUnreadable(String family, Runnable work) {
+        try {
+            work.run();
+        } catch (RowImage.WrongTypeException e) {
+            LOG.warn("All that is cached of '{}' is dropped: {}", family, e.getMessage());
+            distrust.add(family);
+        }
     }
 
     /** Returns the nonces for all that is done, and whether that is everything. */
@@ -210,7 +226,7 @@ final class Invalidator implements BinlogHandler {
         drop(catalog.tables(family).stored(), changes);
         indexes.forEach((name, index) -> {
             if (name.equals(family) || contentOf(index.stored()).equals(family)) {
-                index.recheck(changes);
+                unlessUnreadable(name, () -> index.recheck(changes));
             }
         });
     }

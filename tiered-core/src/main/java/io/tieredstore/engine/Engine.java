@@ -197,6 +197,11 @@ public final class Engine implements AutoCloseable {
         return operations;
     }
 
+    /** The name of the database that has the catalog. */
+    public String catalogDatabase() {
+        return infrastructure.catalog().identity().home().name();
+    }
+
     public Monitor monitor() {
         return monitor;
     }

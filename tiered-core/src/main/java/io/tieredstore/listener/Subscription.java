@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tieredstore.binlog.BinlogEvent;
 import io.tieredstore.binlog.BinlogFollower;
 import io.tieredstore.binlog.Capture;
+import io.tieredstore.binlog.RowImage;
 import io.tieredstore.binlog.Sources;
 import io.tieredstore.binlog.Trouble;
 import io.tieredstore.binlog.VisibilityBarrier;
@@ -158,8 +159,13 @@ final class Subscription<T> implements Election.Term {
             if (event instanceof BinlogEvent.Row row && row.isHeartbeat()) {
                 Heartbeats.read(row).ifPresent(nonces::add);
             } else if (event instanceof BinlogEvent.Row row) {
-                rows.add(row);
-                changes.add(RawChange.of(row, family));
+                try {
+                    changes.add(RawChange.of(row, family));
+                    rows.add(row);
+                } catch (RowImage.WrongTypeException e) {
+                    noteError(String.valueOf(e.getMessage()));
+                    changes.add(RawChange.gap());
+                }
             } else if (event instanceof BinlogEvent.Gap
                     || ((BinlogEvent.Ddl) event).families().anyMatch(family.name()::equals)) {
                 changes.add(RawChange.gap());

@@ -103,6 +103,7 @@ public final class Monitor implements AutoCloseable {
                         .filter(reading -> reading.value() > 0 && reading.value() < 1)
                         .map(reading -> reading.tag("tier"))
                         .toList(),
+                !atZero("tiered.redis.up", reading -> "").isEmpty(),
                 atZero("tiered.replica.used", reading -> reading.tag("database") + " " + reading.tag("replica")));
     }
 

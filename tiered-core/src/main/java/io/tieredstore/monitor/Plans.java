@@ -30,7 +30,8 @@ final class Plans {
         }
         // Outside the pools, which are likely to be busy when statements are slow.
         return database.withPrivateSession(session -> {
-            session.execute(Sql.of("SET SESSION lock_wait_timeout = 1, innodb_lock_wait_timeout = 1"));
+            // EXPLAIN runs the stored functions of a derived table. What they write is rolled back with the session.
+            session.execute(Sql.of("SET SESSION autocommit = 0, lock_wait_timeout = 1, innodb_lock_wait_timeout = 1"));
             return statements.stream()
                     .flatMap(statement -> session.query(explain(statement), Plans::step).stream())
                     .limit(MAX_STEPS)

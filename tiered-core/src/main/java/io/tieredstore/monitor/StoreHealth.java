@@ -11,6 +11,7 @@ import java.util.Map;
  * @param unreachableDatabases each with the reason
  * @param unprovenCaches entities and indexes that are read without their shared tier for now
  * @param partlyDownCaches shared tiers of which only some servers answer
+ * @param countersDown whether a primary of the Redis for counters and filters does not answer
  * @param unusedReplicas each as its database and number
  */
 public record StoreHealth(
@@ -18,12 +19,14 @@ public record StoreHealth(
         Map<String, String> unreachableDatabases,
         List<String> unprovenCaches,
         List<String> partlyDownCaches,
+        boolean countersDown,
         List<String> unusedReplicas) {
 
     public boolean isDegraded() {
         return !unreachableDatabases.isEmpty()
                 || !unprovenCaches.isEmpty()
                 || !partlyDownCaches.isEmpty()
+                || countersDown
                 || !unusedReplicas.isEmpty();
     }
 }

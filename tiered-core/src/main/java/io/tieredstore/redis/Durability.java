@@ -42,7 +42,7 @@ final class Durability {
         }
     }
 
-    private boolean areAllServing() {
+    boolean areAllServing() {
         List<RedisServer> primaries = link.primaries();
         return !primaries.isEmpty() && primaries.stream().allMatch(server -> server.serving() != null);
     }

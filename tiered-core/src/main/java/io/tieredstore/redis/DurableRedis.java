@@ -24,6 +24,7 @@ import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.QueryTimeoutException;
 
 /**
  * Runs scripts on a Redis that holds data rather than copies. A script that gets no reply, or whose changes do not reach
@@ -37,6 +38,12 @@ public final class DurableRedis implements AutoCloseable {
 
     private static final Duration COMMAND_TIMEOUT = Duration.ofSeconds(2);
     private static final long RESEND_PAUSE_MILLIS = 10;
+
+    // Counted in steps, so that a pause of this JVM is not taken for the server's.
+    private static final Duration STEP = Duration.ofMillis(100);
+    private static final int STEPS_UNTIL_PROBE = 1;
+    private static final int STEPS_FOR_A_SILENT_SERVER = 8;
+
     private static final long CONFIRMATION_NANOS = Duration.ofSeconds(3).toNanos();
     private static final Pattern PASSING_ERROR =
             Pattern.compile("^(LOADING|BUSY|CLUSTERDOWN|MASTERDOWN)\\b|READONLY|NOREPLICAS");
@@ -52,6 +59,10 @@ public final class DurableRedis implements AutoCloseable {
     private final long openedAt = System.nanoTime();
     private final RedisLink link;
     private final Durability durability;
+
+    /** Whether there is no failover to wait for, and the application has not asked for patience. */
+    private final boolean impatient;
+
     private final ScheduledExecutorService resender =
             Executors.newSingleThreadScheduledExecutor(Chore.threads("redis-resend"));
     private final LongAdder scripts = new LongAdder();
@@ -61,6 +72,7 @@ public final class DurableRedis implements AutoCloseable {
     public DurableRedis(DurableRedisSettings settings, Meters meters) {
         this.settings = settings;
         this.link = new RedisLink(settings.address(), Collections.min(List.of(settings.timeout(), COMMAND_TIMEOUT)));
+        this.impatient = settings.timeoutIsDefault() && link.isSingle();
         this.durability = new Durability(link, settings.property());
         try {
             durability.checkAtStart();
@@ -68,6 +80,10 @@ public final class DurableRedis implements AutoCloseable {
             close();
             throw e;
         }
+        meters.gauge(
+                "tiered.redis.up",
+                "1 while every primary of the counters' Redis answers",
+                () -> durability.areAllServing() ? 1 : 0);
         meters.counter("tiered.redis.scripts", "Batches for counters and membership", scripts);
         meters.counter("tiered.redis.resends", "Batches that were sent again for want of a reply", resends);
         meters.gauge(
@@ -89,12 +105,41 @@ public final class DurableRedis implements AutoCloseable {
     @Nullable
     ScriptFailure await(Future<?> request) {
         try {
-            Waits.await(request, settings.timeout().plus(COMMAND_TIMEOUT).multipliedBy(2), "Redis");
+            Duration limit = settings.timeout().plus(COMMAND_TIMEOUT).multipliedBy(2);
+            if (impatient) {
+                awaitWhileAnswering(request, limit);
+            } else {
+                Waits.await(request, limit, "Redis");
+            }
             return null;
         } catch (DataAccessException e) {
             // Only a full queue fails the request itself, and then it was never sent.
             return new ScriptFailure(String.valueOf(e.getMessage()), e.getCause() != null, false, e.getCause());
         }
+    }
+
+    private void awaitWhileAnswering(Future<?> request, Duration limit) {
+        for (int step = 1; ; step++) {
+            try {
+                Waits.await(request, STEP, "Redis");
+                return;
+            } catch (QueryTimeoutException e) {
+                RedisServer server = link.primaryOf(0);
+                if (server != null && step == STEPS_UNTIL_PROBE) {
+                    server.probeSoon();
+                }
+                if ((step >= STEPS_FOR_A_SILENT_SERVER && !isServing(server)) || step >= limit.dividedBy(STEP)) {
+                    throw new QueryTimeoutException(
+                            "No answer from Redis within "
+                                    + STEP.multipliedBy(step).toMillis() + " ms",
+                            e.getCause());
+                }
+            }
+        }
+    }
+
+    private static boolean isServing(@Nullable RedisServer server) {
+        return server != null && server.serving() != null;
     }
 
     /** INFO from each server that takes writes. */
@@ -268,15 +313,18 @@ public final class DurableRedis implements AutoCloseable {
         }
 
         private void resend(long since, String problem, @Nullable Throwable cause) {
-            BooleanSupplier inTime =
-                    () -> System.nanoTime() - since < settings.timeout().toNanos();
+            // Before the caller stops waiting, so that it learns that nothing was sent.
+            Duration limit = impatient && !isServing(link.primaryOf(slot))
+                    ? STEP.multipliedBy(STEPS_FOR_A_SILENT_SERVER - 1)
+                    : settings.timeout();
+            BooleanSupplier inTime = () -> System.nanoTime() - since < limit.toNanos();
             Runnable next = () -> {
                 if (inTime.getAsBoolean()) {
                     send(link.primaryOf(slot), false, false);
                 } else {
                     fail(
-                            "After " + settings.timeout().toMillis() + " ms, Redis " + problem + ". Check "
-                                    + settings.property() + " and the server.",
+                            "After " + limit.toMillis() + " ms, Redis " + problem + ". Check " + settings.property()
+                                    + " and the server.",
                             false,
                             cause);
                 }

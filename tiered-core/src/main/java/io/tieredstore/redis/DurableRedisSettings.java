@@ -16,4 +16,5 @@ public record DurableRedisSettings(
         LettuceConnectionFactory address,
         String property,
         Duration timeout,
+        boolean timeoutIsDefault,
         @Nullable Integer replicas) {}

@@ -69,6 +69,10 @@ public final class RedisLink implements AutoCloseable {
         return new RedisServer(client, uri, address, this::confirmedAt);
     }
 
+    boolean isSingle() {
+        return address.isSingle();
+    }
+
     public boolean isCluster() {
         return cluster;
     }

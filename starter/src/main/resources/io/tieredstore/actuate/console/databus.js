@@ -58,6 +58,7 @@ export function databus(page) {
         Name: (listener) => code(listener.name),
         State: (listener) => (listener.running ? badge('good', 'running') : badge('warn', 'not running')),
         Backfill: (listener) => (listener.backfilling ? `${listener.tablesDone} of ${listener.tables} tables` : '–'),
+        '#Behind': (listener) => (listener.lagMillis > 0 ? millis(listener.lagMillis) : '–'),
         '#Parked': (listener) => (listener.parked > 0 ? badge('bad', count(listener.parked)) : '0'),
       }, 'The application has none.')),
       all.filter((listener) => listener.parked > 0).map(parked));

@@ -3,12 +3,15 @@ package io.tieredstore.ops.inspection;
 import static java.util.stream.Collectors.joining;
 
 import io.tieredstore.monitor.Secrets;
+import java.sql.SQLSyntaxErrorException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.dao.TransientDataAccessException;
 
 /** Collects the findings of one inspection, from any thread. */
 final class Findings {
@@ -37,9 +40,17 @@ final class Findings {
             warning(
                     "incomplete",
                     subject,
-                    "The check of " + what + " failed: " + Secrets.reasonOf(e),
+                    "The check of " + what + " failed: " + withoutValues(e),
                     "Mend that cause, which another finding may explain, and inspect again.");
         }
+    }
+
+    // The text of a failed conversion quotes the value.
+    private static String withoutValues(RuntimeException failure) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+        return failure instanceof TransientDataAccessException || cause instanceof SQLSyntaxErrorException
+                ? Secrets.reasonOf(failure)
+                : cause.getClass().getSimpleName();
     }
 
     List<Finding> worstFirst() {
