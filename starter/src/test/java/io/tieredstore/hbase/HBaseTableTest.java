@@ -80,7 +80,7 @@ class HBaseTableTest {
             table.write(List.of(RowChange.delete(bytes("z"), 1)));
             admin.flush(name);
         }
-        assertThat(catalog.setting("hbase.rows").orElseThrow())
+        assertThat(catalog.settings().get("hbase.rows").orElseThrow())
                 .matches(
                         "\\{\"format\":1,\"table\":\"tables:rows\",\"salts\":256,\"regions\":4,\"compression\":\"SNAPPY\","
                                 + "\"mark\":\"[-0-9a-f]{36}\",\"created\":true}");

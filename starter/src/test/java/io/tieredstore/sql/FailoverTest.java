@@ -289,7 +289,7 @@ class FailoverTest {
 
         ServerPair.promote(servers.second);
         address.switchTo(onSecond.port());
-        retrying(() -> catalog.setting("any").isEmpty()
+        retrying(() -> catalog.settings().get("any").isEmpty()
                 && databases.all().get(0).primary().term() == 1);
         var after = closer.add(new Ids(IdLayout.DEFAULT, new CatalogIdLedger(catalog), now::get));
 

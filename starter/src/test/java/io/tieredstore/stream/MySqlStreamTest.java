@@ -13,7 +13,11 @@ import io.tieredstore.testing.TestDatabase;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -130,5 +134,27 @@ class MySqlStreamTest extends StreamContract {
 
         assertThatThrownBy(() -> application(UntypedReadings.class).start())
                 .hasStackTraceContaining("'reading' is stored with the type in column 'type', but");
+    }
+
+    @DeviceStream(device = "device", time = "at", shards = 1)
+    record Tagged(String device, Instant at, Map<String, Set<String>> tags, List<Integer> order) {}
+
+    interface Taggeds extends StreamRepository<Tagged> {}
+
+    @Test
+    void append_equalMessagesWhoseMapsAndSetsIterateDifferently_storesOne() {
+        try (Instance later =
+                Instance.on(Servers.database(), Taggeds.class).withoutDatabus().start()) {
+            var tags = new TreeMap<String, Set<String>>(
+                    Map.of("a", new LinkedHashSet<>(List.of("x", "y")), "b", Set.of()));
+            var reordered = new TreeMap<>(tags.descendingMap());
+            reordered.put("a", new LinkedHashSet<>(List.of("y", "x")));
+            later.get(Taggeds.class)
+                    .appendAll(List.of(
+                            new Tagged("d", T, tags, List.of(1, 2)),
+                            new Tagged("d", T, reordered, List.of(1, 2)),
+                            new Tagged("d", T, tags, List.of(2, 1))));
+            assertThat(later.get(Taggeds.class).latest("d", 5)).hasSize(2);
+        }
     }
 }

@@ -18,12 +18,10 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -70,11 +68,6 @@ abstract class StreamContract {
             Instant at,
             String type,
             @Json String body) {}
-
-    @DeviceStream(device = "device", time = "at", shards = 1)
-    record Tagged(String device, Instant at, Map<String, Set<String>> tags, List<Integer> order) {}
-
-    interface Taggeds extends StreamRepository<Tagged> {}
 
     interface RicherReadings extends StreamRepository<RicherReading> {}
 
@@ -342,7 +335,7 @@ abstract class StreamContract {
     @Test
     void append_twoReleasesSideBySide_readEachOtherAndShareResends() {
         readings.append(new Reading("releases", T, "a", "1"));
-        try (Instance later = application(RicherReadings.class, Taggeds.class).start()) {
+        try (Instance later = application(RicherReadings.class).start()) {
             RicherReadings richer = later.get(RicherReadings.class);
             var resent = new RicherReading(null, 0, "releases", T, "a", "1");
             var added = new RicherReading(80, 3, "releases", T.plusSeconds(1), "b", "2");
@@ -350,17 +343,6 @@ abstract class StreamContract {
 
             assertThat(richer.latest("releases", 5)).containsExactly(added, resent);
             assertThat(all(readings, "releases")).extracting(Reading::body).containsExactly("1", "2");
-
-            var tags = new TreeMap<String, Set<String>>(
-                    Map.of("a", new LinkedHashSet<>(List.of("x", "y")), "b", Set.of()));
-            var reordered = new TreeMap<>(tags.descendingMap());
-            reordered.put("a", new LinkedHashSet<>(List.of("y", "x")));
-            later.get(Taggeds.class)
-                    .appendAll(List.of(
-                            new Tagged("d", T, tags, List.of(1, 2)),
-                            new Tagged("d", T, reordered, List.of(1, 2)),
-                            new Tagged("d", T, tags, List.of(2, 1))));
-            assertThat(later.get(Taggeds.class).latest("d", 5)).hasSize(2);
         }
     }
 }

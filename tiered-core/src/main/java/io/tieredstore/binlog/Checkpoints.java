@@ -35,7 +35,8 @@ final class Checkpoints {
             return Optional.empty();
         }
         return Position.parse(parts[2]).map(position -> {
-            lastShapes = catalog.setting(prefix + parts[1])
+            lastShapes = catalog.settings()
+                    .get(prefix + parts[1])
                     .map(TableShapes::fromJson)
                     .orElse(null);
             stored.add(parts[1]);
@@ -53,13 +54,13 @@ final class Checkpoints {
         if (shapes != null && !shapes.equals(lastShapes)) {
             String json = shapes.toJson();
             String hash = Long.toHexString(Hashes.of(json));
-            catalog.putSetting(prefix + hash, json);
+            catalog.settings().put(prefix + hash, json);
             lastShapes = shapes;
             stored.remove(hash);
             stored.add(hash);
             // The one before stays, in case this checkpoint is never stored.
             while (stored.size() > SHAPES_KEPT) {
-                catalog.removeSetting(prefix + stored.remove());
+                catalog.settings().remove(prefix + stored.remove());
             }
         }
         return FORMAT + " " + stored.peekLast() + " " + checkpoint.position();

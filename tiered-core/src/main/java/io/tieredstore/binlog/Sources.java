@@ -50,14 +50,15 @@ public final class Sources {
             entries.add(new Entry(
                     List.of(database.name()),
                     Checkpoints.withoutShapes(new Primary(List.of(database)).currentPosition())));
-            catalog.putSetting(settingOf(family), JsonMapper.shared().writeValueAsString(new Stored(1, entries)));
+            catalog.settings().put(settingOf(family), JsonMapper.shared().writeValueAsString(new Stored(1, entries)));
         }
     }
 
     // The family's databases first, since a join is recorded before they change.
     private static List<Entry> entries(Catalog catalog, String family) {
         List<Database> present = configured(catalog, catalog.tables(family).databases());
-        return catalog.setting(settingOf(family))
+        return catalog.settings()
+                .get(settingOf(family))
                 .map(json -> JsonMapper.shared().readValue(json, Stored.class).entries())
                 .orElseGet(() -> Primary.of(present).stream()
                         .map(primary -> new Entry(

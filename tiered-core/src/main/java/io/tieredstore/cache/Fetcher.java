@@ -111,7 +111,7 @@ final class Fetcher<V> {
                 missed |= !share.missed.isEmpty();
             }
         }
-        counts.sharedLatency.record(now - start, TimeUnit.NANOSECONDS);
+        counts.sharedLatency.accept(now - start);
         if (missed) {
             leaseAndLoad(shares, epoch, deadline, waiting);
         }
@@ -257,7 +257,7 @@ final class Fetcher<V> {
         long start = System.nanoTime();
         Map<Object, byte[]> found =
                 values.load(reads.stream().map(read -> read.key).toList());
-        counts.loadLatency.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+        counts.loadLatency.accept(System.nanoTime() - start);
         counts.fromDatabase(reads.size());
         for (Read<V> read : reads) {
             byte[] value = found.get(read.key);

@@ -40,12 +40,12 @@ public final class LocalBudget {
     /** For every instance. Null goes back to each one's own. */
     public void resize(@Nullable Long bytes) {
         if (bytes == null) {
-            catalog.removeSetting(SETTING);
+            catalog.settings().remove(SETTING);
         } else if (bytes < 0 || bytes > heap / 2) {
             throw new InvalidDataAccessApiUsageException("The local caches cannot have " + bytes + " bytes. Use 0 to "
                     + heap / 2 + ", which is half the heap.");
         } else {
-            catalog.putSetting(SETTING, bytes.toString());
+            catalog.settings().put(SETTING, bytes.toString());
         }
         readLimit();
     }
@@ -59,7 +59,8 @@ public final class LocalBudget {
     }
 
     private void readLimit() {
-        long wanted = catalog.setting(SETTING)
+        long wanted = catalog.settings()
+                .get(SETTING)
                 .map(bytes -> Math.min(heap / 2, Long.parseLong(bytes)))
                 .orElse(configured);
         synchronized (this) {

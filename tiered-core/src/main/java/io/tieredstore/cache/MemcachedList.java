@@ -26,7 +26,7 @@ record MemcachedList(int format, List<String> servers, List<String> configured) 
     private static final MemcachedList NONE = new MemcachedList(FORMAT, List.of(), List.of());
 
     static List<String> read(Catalog catalog) {
-        return catalog.setting(SETTING).isEmpty() ? List.of() : change(catalog, list -> list);
+        return catalog.settings().get(SETTING).isEmpty() ? List.of() : change(catalog, list -> list);
     }
 
     /** The property replaces the list only when its own value has changed, so a restart keeps a change made at run time. */

@@ -7,8 +7,6 @@ import io.tieredstore.support.Hashes;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
@@ -207,16 +205,9 @@ final class MemcachedNode extends CacheNode {
         for (int i = 0; plain && i < key.length; i++) {
             plain = key[i] > ' ' && key[i] < 127;
         }
-        try {
-            return plain
-                    ? new String(key, StandardCharsets.US_ASCII)
-                    : "#"
-                            + Base64.getEncoder()
-                                    .encodeToString(
-                                            MessageDigest.getInstance("SHA-256").digest(key));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
+        return plain
+                ? new String(key, StandardCharsets.US_ASCII)
+                : "#" + Base64.getEncoder().encodeToString(Hashes.sha256().digest(key));
     }
 
     private <R> CompletableFuture<R> start(Supplier<R> task) {

@@ -1,10 +1,10 @@
 package io.tieredstore.cache;
 
-import io.micrometer.core.instrument.Timer;
 import io.tieredstore.support.Meters;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 /** How many keys each tier has answered, and how long the tiers outside the process took. */
 public final class ReadCounts {
@@ -12,11 +12,11 @@ public final class ReadCounts {
     final LongAdder local = new LongAdder();
     final LongAdder shared = new LongAdder();
     private final LongAdder database = new LongAdder();
-    final Timer sharedLatency;
-    final Timer loadLatency;
+    final LongConsumer sharedLatency;
+    final LongConsumer loadLatency;
 
     public ReadCounts(Meters meters, String region) {
-        Function<String, Timer> latency = tier -> meters.timer(
+        Function<String, LongConsumer> latency = tier -> meters.timer(
                 "tiered.read.latency",
                 "Time of one look-up after a local miss, for one key or many",
                 "entity",

@@ -49,8 +49,8 @@ final class SlotLedger {
                 }
                 String next = map.with(holders, System.currentTimeMillis()).encode();
                 if (stored.isEmpty()
-                        ? catalog.settingOrPut(setting, next).equals(next)
-                        : catalog.replaceSetting(setting, stored, next)) {
+                        ? catalog.settings().getOrPut(setting, next).equals(next)
+                        : catalog.settings().replace(setting, stored, next)) {
                     return adopt(next);
                 }
             }
@@ -59,7 +59,7 @@ final class SlotLedger {
     }
 
     private SlotMap read() {
-        return adopt(catalog.setting(setting).orElse(""));
+        return adopt(catalog.settings().get(setting).orElse(""));
     }
 
     private SlotMap adopt(String text) {

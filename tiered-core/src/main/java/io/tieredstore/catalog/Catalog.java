@@ -9,9 +9,7 @@ import io.tieredstore.model.TableFamily;
 import io.tieredstore.routing.Periods;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Pool;
-import io.tieredstore.sql.Session;
 import io.tieredstore.sql.Sql;
-import io.tieredstore.support.Hashes;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -19,17 +17,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.CannotAcquireLockException;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Reads and changes the record of families and epochs. */
@@ -39,7 +33,7 @@ public final class Catalog {
     public static final Duration MAX_VIEW_AGE = Duration.ofSeconds(2);
 
     private static final JsonMapper JSON = JsonMapper.builder().build();
-    private static final int SCHEMA_LOCK_SECONDS = 50;
+
     private static final Duration START_PATIENCE = Duration.ofMinutes(30);
     private static final String MODE = "mode:";
 
@@ -53,6 +47,8 @@ public final class Catalog {
     private final IdLayout layout;
     private final Pool pool;
     private final DdlMode ddl;
+    private final Settings settings;
+    private final SchemaLocks schemaLocks = new SchemaLocks(this);
     private final Switches switches = new Switches(this);
     private final Map<String, Gate> gates = new ConcurrentHashMap<>();
     private final ConcurrentMap<String, FamilyTables> tables = new ConcurrentHashMap<>();
@@ -68,6 +64,7 @@ public final class Catalog {
         this.databases = databases;
         this.layout = layout;
         this.pool = identity.home().control();
+        this.settings = new Settings(pool);
     }
 
     public StoreIdentity identity() {
@@ -84,6 +81,14 @@ public final class Catalog {
 
     public DdlMode ddl() {
         return ddl;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public SchemaLocks schemaLocks() {
+        return schemaLocks;
     }
 
     public Switches switches() {
@@ -109,7 +114,7 @@ public final class Catalog {
     }
 
     private CatalogView readView() {
-        long revision = Long.parseLong(setting("revision").orElse("0"));
+        long revision = Long.parseLong(settings.get("revision").orElse("0"));
         CatalogView known = view();
         if (known.revision() == revision) {
             return known;
@@ -124,7 +129,7 @@ public final class Catalog {
             return true;
         });
         var modes = new HashMap<String, EntityMode>();
-        settings(MODE).forEach((entity, mode) -> modes.put(entity, EntityMode.valueOf(mode)));
+        settings.startingWith(MODE).forEach((entity, mode) -> modes.put(entity, EntityMode.valueOf(mode)));
         var read = new CatalogView(revision, families, epochs, switched, modes);
         adopt(known, read);
         return read;
@@ -152,7 +157,10 @@ public final class Catalog {
     }
 
     public void setMode(String entity, EntityMode mode) {
-        change(mode == EntityMode.NORMAL ? remove(MODE + entity) : put(MODE + entity, mode.name()));
+        change(
+                mode == EntityMode.NORMAL
+                        ? Settings.removeStatement(MODE + entity)
+                        : Settings.putStatement(MODE + entity, mode.name()));
     }
 
     /**
@@ -173,7 +181,7 @@ public final class Catalog {
         FamilyRecord stored = refresh().families().get(family.name());
         if (stored == null || !stored.merge(declared, !placement.isEmpty()).equals(stored)) {
             // Another instance of this release may be adding the same columns to thousands of tables.
-            withSchemaLock(family.name(), START_PATIENCE, session -> store(declared, !placement.isEmpty()));
+            schemaLocks.hold(family.name(), START_PATIENCE, session -> store(declared, !placement.isEmpty()));
         }
         FamilyTables registered = tables(family.name());
         declaredHere.put(registered, family);
@@ -209,7 +217,7 @@ public final class Catalog {
 
     /** Changes a family's record. Columns that it gains are added to the tables first. */
     public void amend(String family, UnaryOperator<FamilyRecord> change) {
-        withSchemaLock(family, () -> amendLocked(family, change));
+        schemaLocks.hold(family, () -> amendLocked(family, change));
     }
 
     /** Records that an index has databases of its own. */
@@ -283,81 +291,6 @@ public final class Catalog {
             return transaction
                     .query(Sql.of("SELECT value FROM tiered_setting WHERE name = 'revision'"), row -> row.getLong(1))
                     .get(0);
-        });
-    }
-
-    /** The settings whose names start so, by the rest of their names. */
-    public Map<String, String> settings(String prefix) {
-        var found = new TreeMap<String, String>();
-        pool.query(
-                Sql.of("SELECT name, value FROM tiered_setting WHERE name LIKE ?", prefix.replace("_", "\\_") + "%"),
-                row -> Optional.ofNullable(found.put(row.getString(1).substring(prefix.length()), row.getString(2))));
-        return found;
-    }
-
-    public Optional<String> setting(String name) {
-        return pool.queryOne(Sql.of("SELECT value FROM tiered_setting WHERE name = ?", name), row -> row.getString(1));
-    }
-
-    public void putSetting(String name, String value) {
-        pool.execute(put(name, value));
-    }
-
-    private static Sql put(String name, String value) {
-        return Sql.of("INSERT INTO tiered_setting VALUES (?, ?) ON DUPLICATE KEY UPDATE value = ?", name, value, value);
-    }
-
-    public void removeSetting(String name) {
-        pool.execute(remove(name));
-    }
-
-    private static Sql remove(String name) {
-        return Sql.of("DELETE FROM tiered_setting WHERE name = ?", name);
-    }
-
-    /** The setting, which gets this value if it has none. */
-    public String settingOrPut(String name, String value) {
-        return setting(name).orElseGet(() -> {
-            pool.execute(Sql.of(
-                    "INSERT INTO tiered_setting VALUES (?, ?) ON DUPLICATE KEY UPDATE name = name", name, value));
-            return setting(name).orElseThrow();
-        });
-    }
-
-    /** Changes the setting only if it is still as expected, and returns whether it was. */
-    public boolean replaceSetting(String name, String expected, String value) {
-        return pool.execute(Sql.of(
-                        "UPDATE tiered_setting SET value = ? WHERE name = ? AND value = ?", value, name, expected))
-                == 1;
-    }
-
-    /** Lets one instance at a time change a family's tables. It is not reentrant. */
-    public void withSchemaLock(String family, Runnable work) {
-        withSchemaLock(family, Duration.ofSeconds(SCHEMA_LOCK_SECONDS), session -> work.run());
-    }
-
-    /** For work that callers may be waiting for. An instance that hangs loses the lock after five seconds. */
-    public void withBriefSchemaLock(String family, Runnable work) {
-        withSchemaLock(family, Duration.ofSeconds(SCHEMA_LOCK_SECONDS), session -> {
-            session.execute(Sql.of("SET SESSION wait_timeout = 5"));
-            work.run();
-        });
-    }
-
-    private void withSchemaLock(String family, Duration patience, Consumer<Session> work) {
-        Sql lock =
-                Sql.of("SELECT GET_LOCK(?, 1)", "tiered:" + identity.id() + ":" + Long.toHexString(Hashes.of(family)));
-        long deadline = System.nanoTime() + patience.toNanos();
-        identity.home().withPrivateSession(session -> {
-            while (session.query(lock, row -> row.getInt(1)).get(0) != 1) {
-                if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
-                    throw new CannotAcquireLockException("Another instance has been changing the tables of '" + family
-                            + "' for " + patience.toSeconds() + " s. Try again when it has finished.");
-                }
-            }
-            switches.settle(family);
-            work.accept(session);
-            return true;
         });
     }
 

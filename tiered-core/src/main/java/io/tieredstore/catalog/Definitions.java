@@ -24,15 +24,16 @@ public final class Definitions {
         if (stored.isPresent() && merge.apply(stored).equals(stored.get())) {
             return stored.get();
         }
-        catalog.withSchemaLock(
-                name,
-                () -> catalog.putSetting(
-                        name, JSON.writeValueAsString(merge.apply(read(catalog, name, type, format)))));
+        catalog.schemaLocks()
+                .hold(
+                        name,
+                        () -> catalog.settings()
+                                .put(name, JSON.writeValueAsString(merge.apply(read(catalog, name, type, format)))));
         return read(catalog, name, type, format).orElseThrow();
     }
 
     private static <D> Optional<D> read(Catalog catalog, String name, Class<D> type, int format) {
-        return catalog.setting(name).map(json -> {
+        return catalog.settings().get(name).map(json -> {
             int storedFormat = JSON.readTree(json).path("format").asInt();
             if (storedFormat > format) {
                 throw new TieredConfigurationException(

@@ -44,27 +44,29 @@ public final class DroppedTables {
 
     private void drop(String family, int period, String reason, boolean empty) {
         catalog.ddl().require("Dropping tables");
-        catalog.withSchemaLock(
-                family,
-                () -> catalog.tables(family).current(period).ifPresent(placement -> {
-                    long id = catalog.nextNumber();
-                    List<Rename> renames = placement.tables().stream()
-                            .map(table -> Rename.of(
-                                    table,
-                                    (empty ? ScratchNames.MOVED : ScratchNames.DROPPED) + id + "_"
-                                            + Placement.numberOf(table)))
-                            .toList();
-                    var dropped =
-                            new Dropped(id, family, period, reason, renames, placement.slots(), placement.entries());
-                    catalog.switches()
-                            .carryOut(new Switch(family, period, null, renames, 0, List.of(), dropped, 0, empty));
-                }));
+        catalog.schemaLocks()
+                .hold(
+                        family,
+                        () -> catalog.tables(family).current(period).ifPresent(placement -> {
+                            long id = catalog.nextNumber();
+                            List<Rename> renames = placement.tables().stream()
+                                    .map(table -> Rename.of(
+                                            table,
+                                            (empty ? ScratchNames.MOVED : ScratchNames.DROPPED) + id + "_"
+                                                    + Placement.numberOf(table)))
+                                    .toList();
+                            var dropped = new Dropped(
+                                    id, family, period, reason, renames, placement.slots(), placement.entries());
+                            catalog.switches()
+                                    .carryOut(
+                                            new Switch(family, period, null, renames, 0, List.of(), dropped, 0, empty));
+                        }));
     }
 
     /** Puts a period back in service, or gives a replaced table the name that this returns. */
     public Optional<String> restore(Dropped dropped) {
         String aside = "tiered_restored_" + dropped.id();
-        catalog.withSchemaLock(dropped.family(), () -> {
+        catalog.schemaLocks().hold(dropped.family(), () -> {
             if (find(dropped.id()).isEmpty()) {
                 return;
             }
@@ -137,7 +139,7 @@ public final class DroppedTables {
     }
 
     private void purge(Dropped dropped) {
-        catalog.withSchemaLock(dropped.family(), () -> {
+        catalog.schemaLocks().hold(dropped.family(), () -> {
             if (find(dropped.id()).isPresent()) {
                 // A database that is configured no more has left the store, with what it held.
                 dropped.tables().stream()

@@ -211,7 +211,7 @@ public final class FamilyTables {
             Waits.lock(creating, Duration.ofMinutes(2), "making tables");
             try {
                 if (!known.containsKey(period)) {
-                    catalog.withSchemaLock(name, () -> createLocked(period));
+                    catalog.schemaLocks().hold(name, () -> createLocked(period));
                 }
                 return placement(period).orElseThrow();
             } finally {

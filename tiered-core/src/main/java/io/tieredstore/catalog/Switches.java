@@ -70,7 +70,7 @@ public final class Switches {
             Waits.lock(settling, PATIENCE, "waiting for a table's move");
             try {
                 if (pending(name).isPresent()) {
-                    catalog.withSchemaLock(name, () -> {});
+                    catalog.schemaLocks().settle(name);
                 }
                 catalog.refresh();
             } finally {
@@ -180,7 +180,7 @@ public final class Switches {
     }
 
     private Optional<String> pending(String family) {
-        return catalog.setting(settingOf(family));
+        return catalog.settings().get(settingOf(family));
     }
 
     private static String settingOf(String family) {

@@ -124,7 +124,7 @@ public final class TableDdl {
     }
 
     // Columns outside the key allow null, so that a release that does not know them can still insert.
-    private static String define(ColumnDefinition column) {
+    public static String define(ColumnDefinition column) {
         return Sql.quote(column.name()) + " " + column.sqlType()
                 + (column.defaultValue() == null ? "" : " DEFAULT " + column.defaultValue());
     }

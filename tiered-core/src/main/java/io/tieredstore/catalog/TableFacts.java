@@ -84,7 +84,8 @@ public final class TableFacts {
         return SECONDARY_KEY.matcher(create).results().map(key -> key.group(1)).toList();
     }
 
-    private static String spelling(String type) {
+    /** A type as a server shows it, as the catalog would spell it. MariaDB adds a display width. */
+    public static String spelling(String type) {
         String upper = type.toUpperCase(Locale.ROOT);
         return upper.equals("TINYINT(1)")
                 ? "BOOLEAN"

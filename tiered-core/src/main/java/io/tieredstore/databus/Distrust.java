@@ -86,7 +86,7 @@ final class Distrust {
         if (promotion == null) {
             return false;
         }
-        boolean news = !catalog.setting(setting).orElse("").equals(promotion.name());
+        boolean news = !catalog.settings().get(setting).orElse("").equals(promotion.name());
         if (news && System.nanoTime() - promotion.noticedAt() < Database.TRUST.toNanos()) {
             return false;
         }
@@ -96,7 +96,7 @@ final class Distrust {
                     primary.databases().contains(catalog.identity().home())
                             ? catalog.refresh().families().keySet()
                             : onThisServer());
-            catalog.putSetting(setting, promotion.name());
+            catalog.settings().put(setting, promotion.name());
         }
         // Proofs must name the revision with the new epochs, also if another leader moved them.
         catalog.refresh();

@@ -51,34 +51,36 @@ public final class IndexStatus {
 
     public boolean isBuilt() {
         built = built
-                || catalog.setting("built:" + family.name())
+                || catalog.settings()
+                        .get("built:" + family.name())
                         .filter(stored -> List.of(stored.split(",", -1)).containsAll(columnNames()))
                         .isPresent();
         return built;
     }
 
     void markBuilt() {
-        catalog.putSetting("built:" + family.name(), String.join(",", columnNames()));
+        catalog.settings().put("built:" + family.name(), String.join(",", columnNames()));
         built = true;
     }
 
     /** Asks for a pass over all rows, because changes may have been missed. Queries go on meanwhile. */
     public void requestPass() {
-        catalog.putSetting("pass-wanted:" + family.name(), UUID.randomUUID().toString());
+        catalog.settings().put("pass-wanted:" + family.name(), UUID.randomUUID().toString());
     }
 
     /** Names the pass that is due, if one is. A new request or a new column makes it another. */
     Optional<String> duePass() {
         String wanted = Long.toHexString(
-                Hashes.of(catalog.setting("pass-wanted:" + family.name()).orElse("") + columnNames()));
-        return wanted.equals(catalog.setting("pass-done:" + family.name()).orElse(""))
+                Hashes.of(catalog.settings().get("pass-wanted:" + family.name()).orElse("") + columnNames()));
+        return wanted.equals(
+                        catalog.settings().get("pass-done:" + family.name()).orElse(""))
                 ? Optional.empty()
                 : Optional.of(wanted);
     }
 
     void markDone(String pass) {
         markBuilt();
-        catalog.putSetting("pass-done:" + family.name(), pass);
+        catalog.settings().put("pass-done:" + family.name(), pass);
     }
 
     String lease() {

@@ -14,26 +14,26 @@ record Requests(Catalog catalog, String listener) {
     }
 
     void make(Kind kind) {
-        catalog.putSetting(setting(kind), UUID.randomUUID().toString());
+        catalog.settings().put(setting(kind), UUID.randomUUID().toString());
     }
 
     void makeOnce(Kind kind) {
-        catalog.settingOrPut(setting(kind), "first");
+        catalog.settings().getOrPut(setting(kind), "first");
     }
 
     /** Asks for a backfill if the sink's definition is not the one that was noted last. */
     void noteDefinition(String definition) {
         String setting = "definition:" + listener;
         String hash = Long.toHexString(Hashes.of(definition));
-        if (!catalog.settingOrPut(setting, hash).equals(hash)) {
+        if (!catalog.settings().getOrPut(setting, hash).equals(hash)) {
             make(Kind.BACKFILL);
-            catalog.putSetting(setting, hash);
+            catalog.settings().put(setting, hash);
         }
     }
 
     /** Differs from every earlier request's. Empty if none was ever made. */
     String latest(Kind kind) {
-        return catalog.setting(setting(kind)).orElse("");
+        return catalog.settings().get(setting(kind)).orElse("");
     }
 
     private String setting(Kind kind) {

@@ -50,8 +50,8 @@ public final class Subscriptions implements Listeners, AutoCloseable {
             throw new TieredConfigurationException(
                     "Two listeners are named '" + name + "'.", "Give one another @OnChange(name = ...).");
         }
-        String entity =
-                catalog.settingOrPut("entity-of:" + name, listener.entity().name());
+        String entity = catalog.settings()
+                .getOrPut("entity-of:" + name, listener.entity().name());
         if (!entity.equals(listener.entity().name())) {
             throw new TieredConfigurationException(
                     "Listener '" + name + "' has a position in the changes of '" + entity + "'.",

@@ -1,6 +1,5 @@
 package io.tieredstore.monitor;
 
-import io.micrometer.core.instrument.Timer;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Pool;
@@ -10,8 +9,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 /** Watches this instance's databases and repository calls. */
 public final class Monitor implements AutoCloseable {
@@ -53,10 +52,10 @@ public final class Monitor implements AutoCloseable {
 
     private void watch(Database database, String purpose, Pool pool) {
         measure(database, purpose, pool);
-        Timer latency = meters.timer(
+        LongConsumer latency = meters.timer(
                 "tiered.sql.latency", "Time of one round trip to MySQL", "database", database.name(), "pool", purpose);
         pool.observeWith((nanos, sql) -> {
-            latency.record(nanos, TimeUnit.NANOSECONDS);
+            latency.accept(nanos);
             slowQueries.note(database, nanos, sql);
         });
     }

@@ -57,11 +57,11 @@ final class StreamRecord {
 
     /** Where the stream is, which is {@code ifNew} if it has never started. */
     String placeOr(String ifNew) {
-        return catalog.settingOrPut(placeSetting, ifNew);
+        return catalog.settings().getOrPut(placeSetting, ifNew);
     }
 
     boolean isNew() {
-        return catalog.setting(placeSetting).isEmpty();
+        return catalog.settings().get(placeSetting).isEmpty();
     }
 
     /** {@link #IN_MYSQL}, {@link #IN_HBASE}, or anything else during a move. */
@@ -80,7 +80,7 @@ final class StreamRecord {
     Optional<String> beginMove() {
         String place = place();
         while (place.equals(IN_MYSQL)) {
-            catalog.replaceSetting(placeSetting, IN_MYSQL, MOVING + UUID.randomUUID());
+            catalog.settings().replace(placeSetting, IN_MYSQL, MOVING + UUID.randomUUID());
             place = place();
         }
         return place.equals(IN_HBASE) ? Optional.empty() : Optional.of(place);
@@ -88,6 +88,6 @@ final class StreamRecord {
 
     /** False, and no change, if another instance has ended this move. */
     boolean endMove(String move, String place) {
-        return catalog.replaceSetting(placeSetting, move, place);
+        return catalog.settings().replace(placeSetting, move, place);
     }
 }

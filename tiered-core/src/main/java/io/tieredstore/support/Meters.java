@@ -7,11 +7,12 @@ import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
-import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /** The engine's metrics, kept until the application's registry exists, which may be later than its repositories. */
@@ -35,7 +36,6 @@ public final class Meters implements MeterBinder {
     private final List<MeterBinder> meters = new ArrayList<>();
     private final List<MeterRegistry> registries = new ArrayList<>();
     private final List<Source> sources = new CopyOnWriteArrayList<>();
-    private final CompositeMeterRegistry timers = new CompositeMeterRegistry();
 
     public void counter(String name, String description, LongAdder count, String... tags) {
         sources.add(new Source(name, Tags.of(tags), count::sum));
@@ -51,9 +51,12 @@ public final class Meters implements MeterBinder {
                 Gauge.builder(name, value).description(description).tags(tags).register(registry));
     }
 
-    /** For calls that leave the process: recording costs about as much as a local hit. */
-    public Timer timer(String name, String description, String... tags) {
-        return Timer.builder(name).description(description).tags(tags).register(timers);
+    /** Takes times in nanoseconds. For calls that leave the process: recording costs about as much as a local hit. */
+    public LongConsumer timer(String name, String description, String... tags) {
+        var timers = new CopyOnWriteArrayList<Timer>();
+        add(registry -> timers.add(
+                Timer.builder(name).description(description).tags(tags).register(registry)));
+        return nanos -> timers.forEach(timer -> timer.record(nanos, TimeUnit.NANOSECONDS));
     }
 
     /** The counters or gauges of this name, whether or not the application has a registry or filters them. */
@@ -72,7 +75,7 @@ public final class Meters implements MeterBinder {
     @Override
     public synchronized void bindTo(MeterRegistry registry) {
         registries.add(registry);
-        timers.add(registry);
+
         meters.forEach(meter -> meter.bindTo(registry));
     }
 }

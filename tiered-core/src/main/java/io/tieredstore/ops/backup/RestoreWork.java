@@ -218,7 +218,7 @@ public final class RestoreWork implements Work {
         FamilyTables tables = catalog.tables(loaded.family());
         Table load = named(loaded.rename(), loaded.rename().from());
         Table table = named(loaded.rename(), loaded.rename().to());
-        catalog.withSchemaLock(tables.name(), () -> {
+        catalog.schemaLocks().hold(tables.name(), () -> {
             run.confirm();
             // Otherwise an earlier run has switched to it.
             if (TableFacts.exists(load)) {
@@ -246,7 +246,10 @@ public final class RestoreWork implements Work {
         long number = catalog.nextNumber();
         run.confirm();
         // Taking the schema lock finishes a switch that still needs its load.
-        catalog.refresh().families().keySet().forEach(family -> catalog.withSchemaLock(family, () -> {}));
+        catalog.refresh()
+                .families()
+                .keySet()
+                .forEach(family -> catalog.schemaLocks().settle(family));
         catalog.databases().all().stream()
                 .filter(Database::isUp)
                 .flatMap(database -> TableFacts.scratchBefore(database, ScratchNames.LOAD, number).stream())

@@ -78,7 +78,7 @@ public final class DropPeriodWork implements Work {
     /** Finishes a drop that a runner began before it died, so that it cannot come as a surprise later. */
     @Override
     public void tidy(Run run) {
-        families().forEach(family -> catalog.withSchemaLock(family, () -> {}));
+        families().forEach(family -> catalog.schemaLocks().settle(family));
     }
 
     @Override

@@ -98,7 +98,7 @@ public final class Inspector implements AutoCloseable {
             InspectionReport report = inspection.run(settings.maxTableRows());
             own = report;
             try {
-                catalog.putSetting(NAME, JSON.writeValueAsString(report));
+                catalog.settings().put(NAME, JSON.writeValueAsString(report));
             } catch (DataAccessException e) {
                 LOG.warn("Only this instance has the latest inspection: {}", Secrets.reasonOf(e));
             }
@@ -119,7 +119,8 @@ public final class Inspector implements AutoCloseable {
     }
 
     private Optional<InspectionReport> stored() {
-        return catalog.setting(NAME)
+        return catalog.settings()
+                .get(NAME)
                 .map(JSON::readTree)
                 .filter(json -> json.path("format").asInt() == InspectionReport.FORMAT)
                 .map(json -> JSON.treeToValue(json, InspectionReport.class));

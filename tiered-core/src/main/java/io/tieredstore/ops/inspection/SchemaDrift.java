@@ -1,6 +1,8 @@
 package io.tieredstore.ops.inspection;
 
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.TableDdl;
+import io.tieredstore.catalog.TableFacts;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.sql.Database;
@@ -12,7 +14,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -120,8 +121,7 @@ final class SchemaDrift {
         }
         var drifts = new ArrayList<Drift>();
         for (ColumnDefinition wanted : family.columns()) {
-            String definition = Sql.quote(wanted.name()) + " " + wanted.sqlType()
-                    + (wanted.defaultValue() == null ? "" : " DEFAULT " + wanted.defaultValue());
+            String definition = TableDdl.define(wanted);
             Column column = actual.stream()
                     .filter(candidate -> candidate.name().equalsIgnoreCase(wanted.name()))
                     .findFirst()
@@ -129,7 +129,7 @@ final class SchemaDrift {
             String subject = "Column " + wanted.name();
             if (column == null) {
                 drifts.add(new Drift(true, subject + " is missing", "Run ALTER TABLE … ADD " + definition + ON_EACH));
-            } else if (!normal(column.type()).equals(normal(wanted.sqlType()))) {
+            } else if (!TableFacts.spelling(column.type()).equals(wanted.sqlType())) {
                 drifts.add(new Drift(
                         true,
                         subject + " is " + column.type() + ", not " + wanted.sqlType(),
@@ -159,10 +159,5 @@ final class SchemaDrift {
                     "Restore the primary key" + ON_EACH));
         }
         return drifts;
-    }
-
-    // MariaDB shows a display width, and both show BOOLEAN as what it stands for.
-    private static String normal(String type) {
-        return type.toLowerCase(Locale.ROOT).replace("boolean", "tinyint").replaceFirst("int\\(\\d+\\)", "int");
     }
 }

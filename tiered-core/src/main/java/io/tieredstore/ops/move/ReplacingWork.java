@@ -80,7 +80,9 @@ abstract class ReplacingWork implements Work {
 
     /** Returns when no step is left, also of those that have come up meanwhile. */
     final void replaceAll(Run run) {
-        catalog.refresh().withIndexes(entity).forEach(family -> catalog.withSchemaLock(family.name(), () -> {}));
+        catalog.refresh()
+                .withIndexes(entity)
+                .forEach(family -> catalog.schemaLocks().settle(family.name()));
         for (List<Replacement> steps = steps(); !steps.isEmpty(); steps = steps()) {
             steps.stream().collect(groupingBy(Replacement::tables)).forEach(this::announceTargets);
             run.rowsLeft(TableFacts.rows(steps.stream().map(Replacement::source).toList()).values().stream()

@@ -148,7 +148,7 @@ final class TableMove {
 
     private boolean trySwitch(List<String> servers) {
         var switched = new AtomicBoolean();
-        catalog.withBriefSchemaLock(stored.name(), () -> {
+        catalog.schemaLocks().holdBriefly(stored.name(), () -> {
             catalog.refresh();
             // A replica that has taken over may lack what was verified.
             if (!step.tables().stored().family().columns().equals(stored.columns())
