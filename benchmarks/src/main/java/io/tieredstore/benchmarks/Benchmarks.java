@@ -1,7 +1,5 @@
 package io.tieredstore.benchmarks;
 
-import io.tieredstore.benchmarks.startup.StartupGrowth;
-
 import static io.tieredstore.benchmarks.harness.Target.atLeast;
 import static io.tieredstore.benchmarks.harness.Target.atMost;
 import static io.tieredstore.benchmarks.harness.Target.below;
@@ -25,6 +23,7 @@ import io.tieredstore.benchmarks.posts.SharedGetCrowd;
 import io.tieredstore.benchmarks.posts.SharedMultiGet;
 import io.tieredstore.benchmarks.posts.SqlGet;
 import io.tieredstore.benchmarks.posts.TimelineCold;
+import io.tieredstore.benchmarks.startup.StartupGrowth;
 import io.tieredstore.benchmarks.streams.StreamAppend;
 import io.tieredstore.benchmarks.streams.StreamBulk;
 import java.io.IOException;
@@ -56,8 +55,8 @@ public final class Benchmarks {
                 .add("membership-bytes", atMost(1.5), new MembershipBytes())
                 .add("stream-append", atLeast(3), new StreamAppend())
                 .add("stream-bulk", atLeast(0.8), new StreamBulk())
-// Last, because its tables stay on the server.
-.add("startup-growth", atMost(1.5), new StartupGrowth());
+                // Last, because its tables stay on the server.
+                .add("startup-growth", atMost(1.5), new StartupGrowth());
         // Some rivals leave threads running.
         System.exit(suite.run(Settings.fromSystemProperties()) ? 0 : 1);
     }

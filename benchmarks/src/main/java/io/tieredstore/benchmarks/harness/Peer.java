@@ -25,9 +25,9 @@ public final class Peer implements AutoCloseable {
     }
 
     /** A role that begins without waiting for the Databus. */
-public interface Impatient {}
+    public interface Impatient {}
 
-private final Process process;
+    private final Process process;
     private final PrintWriter requests;
     private final BufferedReader answers;
 
@@ -80,8 +80,8 @@ private final Process process;
                     Integer.parseInt(arguments[3]),
                     Class.forName(arguments[4]));
             if (!Impatient.class.isAssignableFrom(Class.forName(arguments[5]))) {
-application.awaitDatabus();
-}
+                application.awaitDatabus();
+            }
             Role role = Class.forName(arguments[5])
                     .asSubclass(Role.class)
                     .getConstructor(Application.class, Settings.class)

@@ -1,25 +1,25 @@
 package io.tieredstore.benchmarks.startup;
 
 import io.tieredstore.benchmarks.harness.Application;
-import java.util.ArrayList;
 import io.tieredstore.benchmarks.harness.Bench;
-import java.util.Collections;
-import java.time.Duration;
-import io.tieredstore.benchmarks.startup.few.FewTables;
-import java.io.IOException;
-import java.util.List;
-import java.util.function.LongFunction;
-import io.tieredstore.benchmarks.startup.many.ManyTables;
 import io.tieredstore.benchmarks.harness.Peer;
 import io.tieredstore.benchmarks.harness.Result;
 import io.tieredstore.benchmarks.harness.Row;
 import io.tieredstore.benchmarks.harness.Schema;
 import io.tieredstore.benchmarks.harness.Settings;
+import io.tieredstore.benchmarks.startup.few.FewTables;
+import io.tieredstore.benchmarks.startup.many.ManyTables;
 import io.tieredstore.repository.TieredRepository;
-import java.util.concurrent.TimeUnit;
 import io.tieredstore.support.Waits;
+import java.io.IOException;
+import java.time.Duration;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 
 /** The time from launching a JVM until it has served a read, with 12,288 tables over that with 16. */
 public final class StartupGrowth implements Row {
@@ -33,7 +33,8 @@ public final class StartupGrowth implements Row {
     public Result run(Bench bench) throws IOException {
         // On servers of their own, so that the small store's Databus does not meet the large one's tables.
         Store few = fill(bench, bench.newSchema(), FewTables.class, 16, 0, id -> new FewTables.Note(id, TEXT));
-        Store many = fill(bench, bench.newRivalSchema(), ManyTables.class, 12_288, 10, id -> new ManyTables.Note(id, TEXT));
+        Store many =
+                fill(bench, bench.newRivalSchema(), ManyTables.class, 12_288, 10, id -> new ManyTables.Note(id, TEXT));
         var withFew = new ArrayList<Double>();
         var withMany = new ArrayList<Double>();
         for (int round = 0; round < bench.settings().rounds(); round++) {
@@ -44,22 +45,33 @@ public final class StartupGrowth implements Row {
         Collections.sort(withMany);
         double ours = withMany.get(withMany.size() / 2);
         double small = withFew.get(withFew.size() / 2);
-        return new Result(ours / small, ours, small, "ms", List.of("16 tables: " + withFew, "12,288 tables: " + withMany));
+        return new Result(
+                ours / small, ours, small, "ms", List.of("16 tables: " + withFew, "12,288 tables: " + withMany));
     }
 
     private static <T> Store fill(
-            Bench bench, Schema schema, Class<? extends TieredRepository<T, Long>> repository, int tables, int pastMonths, LongFunction<T> row) {
+            Bench bench,
+            Schema schema,
+            Class<? extends TieredRepository<T, Long>> repository,
+            int tables,
+            int pastMonths,
+            LongFunction<T> row) {
         // Only while the tables are made, which would otherwise take several minutes.
         schema.sql().execute("SET GLOBAL innodb_flush_log_at_trx_commit = 0, sync_binlog = 0");
         try (Application application = bench.start(schema, repository)) {
             TieredRepository<T, Long> rows = application.get(repository);
             long id = 0;
             for (int back = 0; back <= pastMonths; back++) {
-                id = rows.newIdAt(YearMonth.now(ZoneOffset.UTC).minusMonths(back).atDay(1).atStartOfDay().toInstant(ZoneOffset.UTC));
+                id = rows.newIdAt(YearMonth.now(ZoneOffset.UTC)
+                        .minusMonths(back)
+                        .atDay(1)
+                        .atStartOfDay()
+                        .toInstant(ZoneOffset.UTC));
                 rows.save(row.apply(id));
             }
             for (int tries = 0; schema.tables("note").size() != tables; tries++) {
-                Bench.check(tries < 120, "The store has " + schema.tables("note").size() + " tables, not " + tables);
+                Bench.check(
+                        tries < 120, "The store has " + schema.tables("note").size() + " tables, not " + tables);
                 Waits.pause(Duration.ofSeconds(1));
             }
             application.awaitDatabus();

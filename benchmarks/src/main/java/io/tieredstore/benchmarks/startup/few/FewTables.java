@@ -1,9 +1,9 @@
 package io.tieredstore.benchmarks.startup.few;
 
-import org.springframework.data.annotation.Id;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.repository.TieredRepository;
+import org.springframework.data.annotation.Id;
 
 public interface FewTables extends TieredRepository<FewTables.Note, Long> {
 

@@ -1,9 +1,9 @@
 package io.tieredstore.benchmarks.startup.many;
 
-import org.springframework.data.annotation.Id;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.repository.TieredRepository;
+import org.springframework.data.annotation.Id;
 
 public interface ManyTables extends TieredRepository<ManyTables.Note, Long> {
 
