@@ -353,16 +353,21 @@ class MoveTest {
     void listener_behindOnTheOldServer_getsAKeysChangesInOrderAcrossMovesThereAndBack() {
         TestDatabase first = Servers.database();
         TestDatabase second = Servers.databaseOnSecondServer();
-        try (Instance listening = application(first, second, Notes.class)
-                .with("tiered.entities.note.databases", "default")
-                .withBeans(SlowListener.class)
-                .start()) {
+        try (TcpProxy proxy = TcpProxy.to(first.port());
+                Instance listening = application(first.via(proxy.port()), second, Notes.class)
+                        .with("tiered.entities.note.databases", "default")
+                        .withBeans(SlowListener.class)
+                        .start()) {
             Notes notes = listening.get(Notes.class);
             SlowListener listener = listening.get(SlowListener.class);
             try {
-                notes.save(new Note(1L, "slow"));
+                notes.save(new Note(1L, "first"));
+                eventually().until(() -> listener.seen.contains("first"));
+                // The old server's reader stands still until it is started again, and the new one's does not.
+                proxy.freezeConnectionsWith("binlog_checksum=");
                 notes.save(new Note(1L, "before"));
                 Blog.carryOut(listening.get(TieredOperations.class), Task.Move.ofShard("note", 0, "old"));
+                notes.save(new Note(1L, "slow"));
                 notes.save(new Note(1L, "there"));
                 Blog.carryOut(listening.get(TieredOperations.class), Task.Move.ofShard("note", 0, "default"));
                 notes.save(new Note(1L, "back"));
@@ -370,8 +375,8 @@ class MoveTest {
                 listener.released.complete(true);
             }
 
-            eventually().until(() -> listener.seen.size() >= 4);
-            assertThat(listener.seen).containsExactly("slow", "before", "there", "back");
+            eventually().until(() -> listener.seen.size() >= 5);
+            assertThat(listener.seen).containsExactly("first", "before", "slow", "there", "back");
         }
         try (Instance without =
                 Instance.on(first, Notes.class).withBeans(SlowListener.class).start()) {

@@ -147,7 +147,7 @@ class FailoverTest {
         onFirst.inOneSession(sql -> {
             try {
                 sql.execute("LOCK TABLES tiered_database WRITE");
-                sql.execute("SET GLOBAL max_connections = 10");
+                sql.execute("SET GLOBAL max_connections = 1");
                 sql.queryForList(
                                 "SELECT id FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'",
                                 Long.class)
