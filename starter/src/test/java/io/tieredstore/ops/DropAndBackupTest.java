@@ -330,7 +330,7 @@ class DropAndBackupTest {
                 .findFirst()
                 .orElseThrow();
         Job job;
-        try (TcpProxy.Trap between = PROXY.holdRequest("FROM `account_0001`", "ORDER BY")) {
+        try (TcpProxy.Trap between = PROXY.holdRequest("`balance` FROM `account_0001`", "ORDER BY")) {
             job = operations.start(new Task.Backup("account", null, "accounts"));
             between.awaitCaught();
             accounts.saveAll(
