@@ -1,5 +1,6 @@
 package io.tieredstore.autoconfigure;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.tieredstore.annotation.Cached;
 import io.tieredstore.autoconfigure.TieredProperties.CacheProperties;
 import io.tieredstore.autoconfigure.TieredProperties.EntityProperties;
@@ -26,6 +27,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
 
 /** Combines each entity's annotations with its properties, and opens its store. */
@@ -37,10 +40,12 @@ final class ConfiguredEntityStores implements EntityStores {
             new EntityProperties(List.of(), List.of(), null, new CacheProperties(null, null, null));
 
     private final Engine engine;
+    private final Observations observations;
     private final Map<String, EntityProperties> properties;
     private final Map<Class<?>, Store<?>> opened = new HashMap<>();
 
-    ConfiguredEntityStores(Engine engine, Map<String, EntityProperties> properties) {
+    ConfiguredEntityStores(Engine engine, Map<String, EntityProperties> properties, Observations observations) {
+        this.observations = observations;
         this.engine = engine;
         this.properties = properties;
     }
@@ -56,13 +61,12 @@ final class ConfiguredEntityStores implements EntityStores {
     }
 
     @Override
-    public <T> MembershipFilter<T> filterOf(Class<T> type) {
-        return engine.filter(new MemberType<>(type));
+    public <T> MembershipFilter<T> filterOf(MemberType<T> type) {
+        return engine.filter(type);
     }
 
     @Override
-    public <T> StreamStore<T> streamOf(Class<T> type) {
-        var entity = new StreamEntity<>(type);
+    public <T> StreamStore<T> streamOf(StreamEntity<T> entity) {
         EntityProperties given = propertiesOf(entity.name(), properties);
         if (!given.indexDatabases().isEmpty() || !given.cache().equals(NOTHING_SET.cache())) {
             throw new TieredConfigurationException(
@@ -75,6 +79,11 @@ final class ConfiguredEntityStores implements EntityStores {
     @Override
     public RepositoryCalls calls() {
         return engine.monitor().calls();
+    }
+
+    @Override
+    public @Nullable Supplier<ObservationRegistry> observations() {
+        return observations.areOn() ? observations : null;
     }
 
     static EntityProperties propertiesOf(String entity, Map<String, EntityProperties> properties) {

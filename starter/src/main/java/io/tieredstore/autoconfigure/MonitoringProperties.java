@@ -3,6 +3,7 @@ package io.tieredstore.autoconfigure;
 import io.tieredstore.engine.MonitoringSettings;
 import io.tieredstore.ops.inspection.InspectionSettings;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -11,7 +12,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record MonitoringProperties(
         @DefaultValue SlowQueryProperties monitoring,
         @DefaultValue InspectionProperties inspection,
-        @DefaultValue ConsoleProperties console) {
+        @DefaultValue ConsoleProperties console,
+        @DefaultValue ObservationProperties observations) {
 
     MonitoringSettings settings() {
         return new MonitoringSettings(
@@ -41,4 +43,11 @@ public record MonitoringProperties(
      * @param showValues Whether they show the values of rows, and error messages that may quote them.
      */
     public record ConsoleProperties(@DefaultValue("false") boolean showValues) {}
+
+    /**
+     * Tracing.
+     *
+     * @param enabled Whether each repository call is an observation. By default, if the application has a Tracer.
+     */
+    public record ObservationProperties(@Nullable Boolean enabled) {}
 }

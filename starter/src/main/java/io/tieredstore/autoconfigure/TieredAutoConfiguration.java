@@ -110,8 +110,13 @@ public final class TieredAutoConfiguration {
     }
 
     @Bean
-    ConfiguredEntityStores tieredEntityStores(Engine engine, TieredProperties properties) {
-        return new ConfiguredEntityStores(engine, properties.entities());
+    Observations tieredObservations(MonitoringProperties properties, ConfigurableListableBeanFactory beans) {
+        return new Observations(properties.observations().enabled(), beans);
+    }
+
+    @Bean
+    ConfiguredEntityStores tieredEntityStores(Engine engine, TieredProperties properties, Observations observations) {
+        return new ConfiguredEntityStores(engine, properties.entities(), observations);
     }
 
     @Bean

@@ -180,7 +180,7 @@ final class Fetcher<V> {
                 }
             }
         }
-        counts.shared.add(hits);
+        counts.fromShared(hits);
     }
 
     // The local copy ends with the shared one, so that the two lifetimes do not add up.

@@ -1,6 +1,7 @@
 package io.tieredstore.cache;
 
 import io.tieredstore.support.Meters;
+import io.tieredstore.support.Tier;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
@@ -10,7 +11,7 @@ import java.util.function.LongConsumer;
 public final class ReadCounts {
 
     final LongAdder local = new LongAdder();
-    final LongAdder shared = new LongAdder();
+    private final LongAdder shared = new LongAdder();
     private final LongAdder database = new LongAdder();
     final LongConsumer sharedLatency;
     final LongConsumer loadLatency;
@@ -32,5 +33,10 @@ public final class ReadCounts {
 
     public void fromDatabase(int keys) {
         database.add(keys);
+    }
+
+    void fromShared(int keys) {
+        shared.add(keys);
+        Tier.SHARED.answered();
     }
 }

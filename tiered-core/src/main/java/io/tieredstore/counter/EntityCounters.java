@@ -14,6 +14,7 @@ import io.tieredstore.redis.DurableRedis;
 import io.tieredstore.sql.JoinedTransaction;
 import io.tieredstore.sql.Transactions;
 import io.tieredstore.support.Meters;
+import io.tieredstore.support.Tier;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -136,6 +137,9 @@ public final class EntityCounters<T> {
         }
         localReads.add(found.size() - (long) reads.size());
         redisReads.add(reads.size());
+        if (!reads.isEmpty()) {
+            Tier.SHARED.answered();
+        }
         outcomes.check(lane.perform(reads), false).forEach(read -> found.put(read.change.key(), read.after));
         if (joined != null) {
             found.replaceAll(pending(joined)::applyTo);
@@ -242,6 +246,7 @@ public final class EntityCounters<T> {
     }
 
     public long count() {
+        Tier.SHARED.answered();
         return scan.count();
     }
 

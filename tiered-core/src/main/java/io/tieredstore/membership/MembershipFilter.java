@@ -8,6 +8,7 @@ import io.tieredstore.redis.Script;
 import io.tieredstore.redis.ScriptFailure;
 import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Meters;
+import io.tieredstore.support.Tier;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,6 +53,7 @@ public final class MembershipFilter<T> {
     /** An answer for each value, in their order. */
     public List<Boolean> mightContain(List<? extends T> values) {
         gate.admitRead();
+        Tier.SHARED.answered();
         return tests.perform(values).stream().map(probe -> probe.present).toList();
     }
 

@@ -1,5 +1,6 @@
 package io.tieredstore.sql;
 
+import io.tieredstore.support.Tier;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -82,6 +83,7 @@ public final class Session implements SqlRunner {
     }
 
     private <R> List<R> run(Sql sql, CompiledStatements.Results<R> results) {
+        Tier.MYSQL.answered();
         long start = System.nanoTime();
         try {
             return CompiledStatements.run(connection, sql, timeoutSeconds, results);

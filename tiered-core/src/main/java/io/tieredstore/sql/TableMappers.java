@@ -1,6 +1,7 @@
 package io.tieredstore.sql;
 
 import io.tieredstore.model.Storage;
+import io.tieredstore.support.Tier;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -66,6 +67,7 @@ public final class TableMappers {
                     runner -> runner.withConnection(connection -> {
                         var executor = new SimpleExecutor(
                                 configuration, new ManagedTransaction(naming(table, connection), false));
+                        Tier.MYSQL.answered();
                         long start = System.nanoTime();
                         try (SqlSession session = new DefaultSqlSession(configuration, executor, true)) {
                             return Optional.ofNullable(

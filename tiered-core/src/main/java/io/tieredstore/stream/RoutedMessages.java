@@ -9,6 +9,7 @@ import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.GroupCommit;
 import io.tieredstore.sql.Pool;
+import io.tieredstore.support.Tier;
 import io.tieredstore.support.TieredConfigurationException;
 import java.util.Iterator;
 import java.util.List;
@@ -118,7 +119,11 @@ final class RoutedMessages implements MessageStore {
 
     @Override
     public Stream<@Nullable Object[]> read(Selection selection) {
-        return (place().equals(StreamRecord.IN_HBASE) ? hbase() : mysql).read(selection);
+        if (!place().equals(StreamRecord.IN_HBASE)) {
+            return mysql.read(selection);
+        }
+        Tier.HBASE.answered();
+        return hbase().read(selection);
     }
 
     /** Where the stream is at this moment. */

@@ -10,9 +10,11 @@ import org.springframework.data.repository.query.RepositoryQuery;
 /** What stands behind one repository interface. The defaults suit a kind with no keys and no derived methods. */
 interface Backing {
 
-    static Backing of(Object target) {
-        return () -> target;
-    }
+    /** A kind that has only its inherited methods. */
+    record Plain(String name, Object target) implements Backing {}
+
+    /** Of the entity, as in properties and meters. */
+    String name();
 
     /** Implements the inherited methods. */
     Object target();

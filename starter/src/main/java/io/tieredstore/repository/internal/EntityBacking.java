@@ -33,6 +33,11 @@ final class EntityBacking<T> implements Backing {
     }
 
     @Override
+    public String name() {
+        return store.name();
+    }
+
+    @Override
     public Object target() {
         return new SimpleTieredRepository<>(store);
     }

@@ -1,8 +1,10 @@
 package io.tieredstore.repository.internal;
 
+import io.tieredstore.membership.MemberType;
 import io.tieredstore.repository.MembershipRepository;
 import io.tieredstore.repository.StreamRepository;
 import io.tieredstore.repository.TieredRepository;
+import io.tieredstore.stream.StreamEntity;
 import java.util.Arrays;
 import java.util.List;
 import org.springframework.data.repository.core.RepositoryMetadata;
@@ -31,8 +33,14 @@ enum RepositoryKind {
         Class<?> type = metadata.getDomainType();
         return switch (kind) {
             case ENTITY -> new EntityBacking<>(metadata, stores.of(type));
-            case MEMBERSHIP -> Backing.of(new SimpleMembershipRepository<>(stores.filterOf(type)));
-            case STREAM -> Backing.of(new SimpleStreamRepository<>(stores.streamOf(type)));
+            case MEMBERSHIP -> {
+                var member = new MemberType<>(type);
+                yield new Backing.Plain(member.name(), new SimpleMembershipRepository<>(stores.filterOf(member)));
+            }
+            case STREAM -> {
+                var stream = new StreamEntity<>(type);
+                yield new Backing.Plain(stream.name(), new SimpleStreamRepository<>(stores.streamOf(stream)));
+            }
         };
     }
 }

@@ -83,11 +83,15 @@ final class Shortcut implements InvocationHandler {
         if (direct.isEmpty() || !Proxy.isProxyClass(chain.getClass()) || isTransactional(repositoryInterface)) {
             return chain;
         }
-        Class<?>[] interfaces = Arrays.stream(chain.getClass().getInterfaces())
+        return standIn(chain, repositoryInterface, new Shortcut(chain, direct, backing.store(), failures));
+    }
+
+    /** A proxy with the interfaces of another, but for those that would let aspects get behind it. */
+    static <R> R standIn(R proxy, Class<R> repositoryInterface, InvocationHandler handler) {
+        Class<?>[] interfaces = Arrays.stream(proxy.getClass().getInterfaces())
                 .filter(type -> type != Advised.class && type != DecoratingProxy.class)
                 .toArray(Class<?>[]::new);
-        return repositoryInterface.cast(Proxy.newProxyInstance(
-                chain.getClass().getClassLoader(), interfaces, new Shortcut(chain, direct, backing.store(), failures)));
+        return repositoryInterface.cast(Proxy.newProxyInstance(proxy.getClass().getClassLoader(), interfaces, handler));
     }
 
     private static boolean isTransactional(Class<?> repositoryInterface) {

@@ -1,8 +1,10 @@
 package io.tieredstore.repository.internal;
 
+import io.micrometer.observation.ObservationRegistry;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.repository.core.EntityInformation;
 import org.springframework.data.repository.core.RepositoryInformation;
@@ -46,6 +48,11 @@ final class TieredRepositoryFactory extends RepositoryFactorySupport {
                 information,
                 backing(information),
                 (method, failure) -> stores.calls().failed(repositoryInterface, method.getName(), failure));
+        Supplier<ObservationRegistry> observations = stores.observations();
+        if (observations != null) {
+            repository = ObservedRepository.around(
+                    repository, repositoryInterface, backing(information).name(), observations);
+        }
         stores.calls().register(repository, repositoryInterface);
         return repository;
     }
