@@ -15,6 +15,7 @@
     <license>
       <name>Apache-2.0</name>
       <url>https://www.apache.org/licenses/LICENSE-2.0</url>
+      <distribution>repo</distribution>
     </license>
   </licenses>
 
@@ -25,8 +26,7 @@
     <module>tiered-core</module>
     <module>hbase</module>
     <module>starter</module>
-    <module>sample-app</module>
-    <module>benchmarks</module>
+    <module>testing</module>
   </modules>
 
   <properties>
@@ -77,6 +77,11 @@
       <dependency>
         <groupId>io.tieredstore</groupId>
         <artifactId>tiered-devservices-hbase</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tieredstore</groupId>
+        <artifactId>tiered-spring-boot-starter-test</artifactId>
         <version>${project.version}</version>
       </dependency>
     </dependencies>
@@ -197,6 +202,85 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>unpublished</id>
+      <activation>
+        <property>
+          <name>!library</name>
+        </property>
+      </activation>
+      <modules>
+        <module>manual</module>
+        <module>sample-app</module>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <!-- With -Dlibrary: only what applications use, with sources, Javadoc and the licence, and without tests or checks. -->
+    <profile>
+      <id>library</id>
+      <activation>
+        <property>
+          <name>library</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <spotless.check.skip>true</spotless.check.skip>
+      </properties>
+      <build>
+        <resources>
+          <resource>
+            <directory>src/main/resources</directory>
+          </resource>
+          <resource>
+            <directory>${maven.multiModuleProjectDirectory}</directory>
+            <includes>
+              <include>LICENSE</include>
+            </includes>
+            <targetPath>META-INF</targetPath>
+          </resource>
+        </resources>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <compilerArgs combine.self="override"/>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <use>false</use>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <excludePackageNames>*.internal</excludePackageNames>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The sample-app and benchmarks modules attach their runs to profiles of the same names. -->
     <profile>
       <id>demo</id>
