@@ -126,6 +126,15 @@ public final class Caches implements AutoCloseable {
         return instance;
     }
 
+    public void clearLocal() {
+        receiver.subscribers().forEach(subscriber -> subscriber.cache().clearLocal());
+    }
+
+    /** Whether the Databus has dealt with all changes before one of this instance's nonces, and this instance has heard. */
+    public boolean hasCaughtUp(Nonce nonce) {
+        return receiver.hasCaughtUp(nonce);
+    }
+
     public boolean areProven() {
         return receiver.subscribers().stream()
                 .allMatch(subscriber -> subscriber.cache().isProven());

@@ -37,6 +37,7 @@ final class NoticeReceiver implements AutoCloseable {
     private final ConcurrentMap<String, Subscriber> subscribers = new ConcurrentHashMap<>();
     private final Map<Long, Long> lastNumbers = new HashMap<>();
 
+    private final Map<String, Long> caughtUp = new ConcurrentHashMap<>();
     private long newestRevision;
     private volatile Consumer<Nonce> returned = nonce -> {};
 
@@ -68,6 +69,11 @@ final class NoticeReceiver implements AutoCloseable {
 
     Collection<Subscriber> subscribers() {
         return subscribers.values();
+    }
+
+    boolean hasCaughtUp(Nonce nonce) {
+        Long sentAt = caughtUp.get(nonce.database());
+        return sentAt != null && sentAt - nonce.sentAt() >= 0;
     }
 
     void receive(byte[] message) {
@@ -131,6 +137,11 @@ final class NoticeReceiver implements AutoCloseable {
                             .freshness()
                             .prove(nonce.database(), new Freshness.Proof(nonce.sentAt(), slotsVersion), needed);
                 }
+            }
+        }
+        for (Nonce nonce : proof.nonces()) {
+            if (nonce.instance() == instance && proof.except().isEmpty() && !hasCaughtUp(nonce)) {
+                caughtUp.put(nonce.database(), nonce.sentAt());
             }
         }
     }

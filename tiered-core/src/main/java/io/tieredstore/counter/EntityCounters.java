@@ -96,6 +96,10 @@ public final class EntityCounters<T> {
         return keyPrefix;
     }
 
+    public void clearLocal() {
+        recent.clear();
+    }
+
     public List<CounterField> fields() {
         return fields;
     }

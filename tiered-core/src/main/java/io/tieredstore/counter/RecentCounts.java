@@ -41,4 +41,8 @@ final class RecentCounts {
     void forget(Object key) {
         seen.invalidate(key);
     }
+
+    void clear() {
+        seen.invalidateAll();
+    }
 }

@@ -210,6 +210,16 @@ public final class Engine implements AutoCloseable {
         return flows;
     }
 
+    public Infrastructure infrastructure() {
+        return infrastructure;
+    }
+
+    /** Drops all that this instance has in its heap of rows and counters. */
+    public void clearLocal() {
+        infrastructure.caches().clearLocal();
+        opened.names().forEach(name -> opened.counters(name).ifPresent(EntityCounters::clearLocal));
+    }
+
     public Transactions transactions() {
         return infrastructure.transactions();
     }

@@ -92,6 +92,9 @@ public final class MapperCalls {
         }
         gate.admitWrite();
         JoinedTransaction joined = transactions.forWriting();
+        if (joined != null) {
+            transactions.writeCheck().before(joined, tables.name(), keys.stream());
+        }
         Runnable ended = beginWrite.apply(keys);
         if (joined != null) {
             joined.afterEnd(ended);

@@ -95,6 +95,11 @@ final class RowWriter {
         if (joined != null) {
             Map<Database, Map<Table, List<RowWrite>>> routed = route(writes);
             joined.checkOneDatabase(routed.keySet());
+            if (!routed.isEmpty()) {
+                transactions
+                        .writeCheck()
+                        .before(joined, entity.name(), writes.stream().map(write -> write.key));
+            }
             routed.forEach((database, share) -> writeJoined(joined, database, share));
         } else if (only != null && only.kind == RowWrite.Kind.INSERT && !groups.isEmpty()) {
             requireNonNull(groups.get(rows.tables().tableFor(only.key, only.key).database()))

@@ -26,6 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -80,13 +81,20 @@ final class Subscription<T> implements Election.Term {
     private final Map<String, BinlogFollower> followers = new ConcurrentSkipListMap<>();
     private final Catalog catalog;
     private final Handovers handovers;
+    private final Consumer<List<BinlogEvent>> delivered;
     private final Set<String> goneAndReported = ConcurrentHashMap.newKeySet();
     private final List<String> gone;
     private long sourcesAsOf;
     private final List<Chore> chores = new ArrayList<>();
     private volatile String replayed;
 
-    Subscription(Listener<T> listener, Catalog catalog, String stored, BooleanSupplier holdsLease) {
+    Subscription(
+            Listener<T> listener,
+            Catalog catalog,
+            String stored,
+            BooleanSupplier holdsLease,
+            Consumer<List<BinlogEvent>> delivered) {
+        this.delivered = delivered;
         State state = State.parse(stored);
         this.listener = listener;
         this.requests = new Requests(catalog, listener.name());
@@ -180,6 +188,7 @@ final class Subscription<T> implements Election.Term {
             requests.make(Requests.Kind.BACKFILL);
         }
         nonces.forEach(backfill::noteNonce);
+        delivered.accept(events);
         if (events.get(events.size() - 1) instanceof BinlogEvent.Row last) {
             health.updateAndGet(known -> known.reaching(server, last.time()));
         }

@@ -1,5 +1,6 @@
 package io.tieredstore.listener;
 
+import io.tieredstore.binlog.BinlogEvent;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Election;
 import io.tieredstore.catalog.Leases;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,6 +34,7 @@ public final class Subscriptions implements Listeners, AutoCloseable {
     private final boolean databusEnabled;
     private final Map<String, Listener<?>> listeners = new ConcurrentSkipListMap<>();
     private final Closer elections = new Closer();
+    private volatile BiConsumer<String, List<BinlogEvent>> delivered = (listener, events) -> {};
 
     public Subscriptions(Catalog catalog, Meters meters, boolean databusEnabled) {
         this.catalog = catalog;
@@ -60,7 +63,9 @@ public final class Subscriptions implements Listeners, AutoCloseable {
         var leases = new Leases(catalog);
         if (lease(listener).map(Leases.Lease::state).orElse("").isEmpty()) {
             leases.acquire(listener.lease(), Duration.ofSeconds(30)).ifPresent(state -> {
-                leases.release(listener.lease(), new Subscription<>(listener, catalog, state, () -> false).state());
+                leases.release(
+                        listener.lease(),
+                        new Subscription<>(listener, catalog, state, () -> false, events -> {}).state());
                 LOG.info("Listener '{}' starts with the changes from now on", name);
             });
         }
@@ -75,6 +80,11 @@ public final class Subscriptions implements Listeners, AutoCloseable {
                 name);
     }
 
+    /** Tells the observer each time that a listener, given by its name, has dealt with events on this instance. */
+    public void onDelivered(BiConsumer<String, List<BinlogEvent>> observer) {
+        delivered = observer;
+    }
+
     public void start() {
         listeners
                 .values()
@@ -82,7 +92,12 @@ public final class Subscriptions implements Listeners, AutoCloseable {
                         catalog,
                         listener.lease(),
                         () -> Subscription.reachesAnyServer(listener, catalog),
-                        (election, state) -> new Subscription<>(listener, catalog, state, election::isSure))));
+                        (election, state) -> new Subscription<>(
+                                listener,
+                                catalog,
+                                state,
+                                election::isSure,
+                                events -> delivered.accept(listener.name(), events)))));
     }
 
     @Override

@@ -16,6 +16,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 public final class Transactions {
 
     private final @Nullable ApplicationConnections application;
+    private volatile WriteCheck writeCheck = (transaction, entity, keys) -> {};
 
     /** {@code applicationDataSource} is shared with the application's transactions if it leads to one of the databases. */
     public Transactions(Databases databases, @Nullable DataSource applicationDataSource) {
@@ -101,6 +102,14 @@ public final class Transactions {
         if (isActive()) {
             join();
         }
+    }
+
+    public WriteCheck writeCheck() {
+        return writeCheck;
+    }
+
+    public void checkWritesWith(WriteCheck check) {
+        writeCheck = check;
     }
 
     private static boolean isActive() {
