@@ -12,6 +12,7 @@ import io.tieredstore.flow.FlowSettings;
 import io.tieredstore.membership.MemberType;
 import io.tieredstore.membership.MembershipFilter;
 import io.tieredstore.model.CachePolicy;
+import io.tieredstore.model.Conversions;
 import io.tieredstore.model.CounterEntity;
 import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.monitor.RepositoryCalls;
@@ -40,11 +41,17 @@ final class ConfiguredEntityStores implements EntityStores {
             new EntityProperties(List.of(), List.of(), null, new CacheProperties(null, null, null));
 
     private final Engine engine;
+    private final Conversions conversions;
     private final Observations observations;
     private final Map<String, EntityProperties> properties;
     private final Map<Class<?>, Store<?>> opened = new HashMap<>();
 
-    ConfiguredEntityStores(Engine engine, Map<String, EntityProperties> properties, Observations observations) {
+    ConfiguredEntityStores(
+            Engine engine,
+            Map<String, EntityProperties> properties,
+            Conversions conversions,
+            Observations observations) {
+        this.conversions = conversions;
         this.observations = observations;
         this.engine = engine;
         this.properties = properties;
@@ -57,7 +64,7 @@ final class ConfiguredEntityStores implements EntityStores {
                 type,
                 t -> CounterEntity.of(type)
                         .<Store<?>>map(engine::store)
-                        .orElseGet(() -> open(new ShardedEntity<>(type))));
+                        .orElseGet(() -> open(new ShardedEntity<>(type, conversions))));
     }
 
     @Override
@@ -84,6 +91,11 @@ final class ConfiguredEntityStores implements EntityStores {
     @Override
     public @Nullable Supplier<ObservationRegistry> observations() {
         return observations.areOn() ? observations : null;
+    }
+
+    @Override
+    public Conversions conversions() {
+        return conversions;
     }
 
     static EntityProperties propertiesOf(String entity, Map<String, EntityProperties> properties) {

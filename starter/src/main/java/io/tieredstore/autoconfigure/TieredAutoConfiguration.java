@@ -6,7 +6,9 @@ import io.tieredstore.entity.EntityStore;
 import io.tieredstore.flow.CounterFlows;
 import io.tieredstore.id.Ids;
 import io.tieredstore.listener.Listeners;
+import io.tieredstore.model.Conversions;
 import io.tieredstore.ops.TieredOperations;
+import io.tieredstore.repository.TieredConversions;
 import io.tieredstore.repository.internal.TieredRepositoryFactoryBean;
 import io.tieredstore.sql.Transactions;
 import io.tieredstore.support.Meters;
@@ -20,6 +22,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -55,10 +58,20 @@ public final class TieredAutoConfiguration {
     }
 
     @Bean
+    Conversions tieredConverters(ObjectProvider<TieredConversions> declared) {
+        return Conversions.of(declared.orderedStream()
+                .flatMap(bean -> bean.converters().stream())
+                .toList());
+    }
+
+    // After Flyway and Liquibase, which refuse a schema that has tables and no history.
+    @Bean
+    @DependsOnDatabaseInitialization
     Engine tieredEngine(
             TieredProperties properties,
             MonitoringProperties monitoring,
             OperationProperties operations,
+            Conversions conversions,
             ConfigurableListableBeanFactory beans,
             ObjectProvider<DataSource> dataSource,
             ObjectProvider<JdbcConnectionDetails> details,
@@ -72,7 +85,7 @@ public final class TieredAutoConfiguration {
                         redis.getIfUnique(),
                         bundles.getIfUnique()),
                 monitoring.settings(),
-                operations.settings(() -> DeclaredRepositories.tables(beans, properties.entities())),
+                operations.settings(() -> DeclaredRepositories.tables(beans, properties.entities(), conversions)),
                 meters);
         transactions = engine.transactions();
         return engine;
@@ -115,8 +128,9 @@ public final class TieredAutoConfiguration {
     }
 
     @Bean
-    ConfiguredEntityStores tieredEntityStores(Engine engine, TieredProperties properties, Observations observations) {
-        return new ConfiguredEntityStores(engine, properties.entities(), observations);
+    ConfiguredEntityStores tieredEntityStores(
+            Engine engine, TieredProperties properties, Conversions conversions, Observations observations) {
+        return new ConfiguredEntityStores(engine, properties.entities(), conversions, observations);
     }
 
     @Bean

@@ -74,7 +74,7 @@ abstract class Mirror implements Sink<@Nullable Object[]> {
         try {
             return stored instanceof byte[] bytes
                     ? Base64.getEncoder().encodeToString(bytes)
-                    : attribute.toJava(stored);
+                    : attribute.isConverted() ? stored : attribute.toJava(stored);
         } catch (DataRetrievalFailureException e) {
             return stored;
         }

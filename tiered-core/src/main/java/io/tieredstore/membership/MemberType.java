@@ -5,6 +5,7 @@ import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Definitions;
 import io.tieredstore.model.Attribute;
 import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.model.Conversions;
 import io.tieredstore.model.Durations;
 import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.Names;
@@ -29,7 +30,7 @@ public final class MemberType<T> {
     private final long windowMillis;
     private final List<Attribute> fields;
 
-    public MemberType(Class<T> type) {
+    public MemberType(Class<T> type, Conversions conversions) {
         String label = type.getSimpleName();
         this.settings = type.getAnnotation(Membership.class);
         if (settings == null) {
@@ -52,7 +53,7 @@ public final class MemberType<T> {
                 : Durations.parse(settings.window(), "The window of " + label, "1s", "36500d")
                         .toMillis();
         this.name = Names.stored(settings.name(), type, "@Membership");
-        this.model = new EntityModel<>(type);
+        this.model = new EntityModel<>(type, conversions);
         this.fields = model.attributes().stream()
                 .sorted(Comparator.comparing(field -> field.column().name()))
                 .toList();
@@ -124,8 +125,8 @@ public final class MemberType<T> {
     private static String describe(Attribute field) {
         ColumnDefinition column = field.column();
         // Two kinds of time can share a column type, and give other bytes for the same moment.
-        String time = field.javaType().getPackageName().equals("java.time")
-                ? " " + field.javaType().getSimpleName()
+        String time = field.plainType().getPackageName().equals("java.time")
+                ? " " + field.plainType().getSimpleName()
                 : "";
         return column.name() + " " + (column.storage() == Storage.DECIMAL ? column.sqlType() : column.storage()) + time;
     }

@@ -20,6 +20,7 @@ public final class Attribute {
     private final int position;
     private final boolean counter;
     private final String label;
+    private final Class<?> plainType;
     private final ValueType type;
     private final ColumnDefinition column;
     private final @Nullable Object whenNull;
@@ -30,7 +31,8 @@ public final class Attribute {
         this.counter = property.isAnnotationPresent(Counter.class);
         this.label = property.getOwner().getType().getSimpleName() + "." + property.getName();
         Column settings = property.findAnnotation(Column.class);
-        this.type = chooseType(settings);
+        this.plainType = property.plainType();
+        this.type = property.storedAs(chooseType(settings));
         boolean primitive = property.getType().isPrimitive();
         this.whenNull = primitive
                 ? java.lang.reflect.Array.get(java.lang.reflect.Array.newInstance(property.getType(), 1), 0)
@@ -38,13 +40,14 @@ public final class Attribute {
         String name =
                 settings == null || settings.name().isEmpty() ? Names.snakeCase(property.getName()) : settings.name();
         // Rows from before the field had a version must not look new.
-        String defaultValue =
-                property.isVersionProperty() ? "1" : primitive && type.storage() != Storage.TEXT ? "0" : null;
+        String defaultValue = property.isVersionProperty()
+                ? "1"
+                : primitive && !isConverted() && type.storage() != Storage.TEXT ? "0" : null;
         this.column = new ColumnDefinition(Names.column(name, label), type.sqlType(), type.storage(), defaultValue);
     }
 
     private ValueType chooseType(@Nullable Column settings) {
-        Class<?> javaType = property.getType();
+        Class<?> javaType = plainType;
         if (property.isAnnotationPresent(Json.class)) {
             if (javaType != String.class || property.isIdProperty() || (settings != null && settings.length() != -1)) {
                 throw new TieredConfigurationException(
@@ -133,7 +136,16 @@ public final class Attribute {
     }
 
     public boolean isJson() {
-        return ValueTypes.simple(javaType()) == null;
+        return ValueTypes.simple(plainType) == null;
+    }
+
+    /** What the application's converter makes of its values, or else {@link #javaType()}. */
+    public Class<?> plainType() {
+        return plainType;
+    }
+
+    public boolean isConverted() {
+        return plainType != javaType();
     }
 
     public <A extends Annotation> @Nullable A annotation(Class<A> annotationType) {

@@ -40,8 +40,12 @@ public final class EntityModel<T> {
     private final boolean countersAreFinal;
 
     public EntityModel(Class<T> type) {
+        this(type, Conversions.NONE);
+    }
+
+    public EntityModel(Class<T> type, Conversions conversions) {
         this.type = type;
-        this.mapping = map(type);
+        this.mapping = map(type, conversions);
         for (Mapped property : mapping) {
             List<Attribute> kind = property.isAnnotationPresent(Counter.class) ? counters : attributes;
             kind.add(new Attribute(property, kind.size()));
@@ -58,9 +62,9 @@ public final class EntityModel<T> {
     }
 
     @SuppressWarnings("unchecked") // The context was asked for this very type.
-    private static <T> PersistentEntity<T, Mapped> map(Class<T> type) {
+    private static <T> PersistentEntity<T, Mapped> map(Class<T> type, Conversions conversions) {
         try {
-            return (PersistentEntity<T, Mapped>) new EntityMappings().getRequiredPersistentEntity(type);
+            return (PersistentEntity<T, Mapped>) new EntityMappings(conversions).getRequiredPersistentEntity(type);
         } catch (MappingException e) {
             throw new TieredConfigurationException(
                     type.getSimpleName() + " cannot be mapped: " + Chore.describe(e),

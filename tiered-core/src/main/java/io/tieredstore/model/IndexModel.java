@@ -54,9 +54,7 @@ public record IndexModel(TableFamily family, List<Attribute> attributes, boolean
         var attributes = new ArrayList<>(List.of(owner, entity.id()));
         for (String name : declared.index()) {
             Attribute field = field(entity, name);
-            if (attributes.contains(field)
-                    || field.javaType() == byte[].class
-                    || ValueTypes.simple(field.javaType()) == null) {
+            if (attributes.contains(field) || field.plainType() == byte[].class || field.isJson()) {
                 throw new TieredConfigurationException(
                         field.label() + " cannot be an index field.",
                         "List each field once, and neither the owner, the id, a byte[] nor one that is stored as JSON.");
@@ -102,7 +100,7 @@ public record IndexModel(TableFamily family, List<Attribute> attributes, boolean
 
     private static TableFamily family(String name, int shards, ShardPeriod period, List<Attribute> attributes) {
         Attribute owner = attributes.get(OWNER);
-        Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(owner.javaType());
+        Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(owner.plainType());
         if (owner.equals(attributes.get(ID)) || !(type.isEnum() || OWNER_TYPES.contains(type))) {
             throw new TieredConfigurationException(
                     owner.label() + " can be neither an owner nor @Unique.",

@@ -94,6 +94,15 @@ public final class JsonValues {
                 json -> reader.readValue((String) json));
     }
 
+    /** False also if that cannot be told. */
+    static boolean isImmutable(Class<?> type) {
+        try {
+            return inspect(ResolvableType.forClass(type), new HashSet<>());
+        } catch (IllegalArgumentException opaque) {
+            return false;
+        }
+    }
+
     private static String write(Object value, ObjectWriter writer, ObjectReader reader) {
         try {
             String json = Texts.check(writer.writeValueAsString(value), Integer.MAX_VALUE);

@@ -26,6 +26,10 @@ public final class ShardedEntity<T> {
     private final TableFamily family;
 
     public ShardedEntity(Class<T> type) {
+        this(type, Conversions.NONE);
+    }
+
+    public ShardedEntity(Class<T> type, Conversions conversions) {
         String label = type.getSimpleName();
         this.sharded = type.getAnnotation(Sharded.class);
         if (sharded == null) {
@@ -38,7 +42,7 @@ public final class ShardedEntity<T> {
                     label + " has both @Sharded and @Counters.",
                     "Remove @Counters, which is for entities without a table.");
         }
-        this.model = new EntityModel<>(type);
+        this.model = new EntityModel<>(type, conversions);
         this.id = findId(model);
         this.version = findVersion(model, id);
         if (sharded.shards() < 1 || sharded.shards() > MAX_SHARDS) {

@@ -4,6 +4,7 @@ import io.tieredstore.annotation.DeviceStream;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.model.Attribute;
 import io.tieredstore.model.ColumnDefinition;
+import io.tieredstore.model.Conversions;
 import io.tieredstore.model.Durations;
 import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.Keys;
@@ -34,7 +35,7 @@ public final class StreamEntity<T> {
     private final @Nullable Duration retention;
     private final TableFamily family;
 
-    public StreamEntity(Class<T> messageClass) {
+    public StreamEntity(Class<T> messageClass, Conversions conversions) {
         String label = messageClass.getSimpleName();
         DeviceStream stream = messageClass.getAnnotation(DeviceStream.class);
         if (stream == null) {
@@ -47,7 +48,7 @@ public final class StreamEntity<T> {
                     label + " has @DeviceStream(shards = " + stream.shards() + ").",
                     "Use 1 to " + ShardedEntity.MAX_SHARDS + ".");
         }
-        this.model = new EntityModel<>(messageClass);
+        this.model = new EntityModel<>(messageClass, conversions.except(stream.device(), stream.time(), stream.type()));
         if (!model.counters().isEmpty()) {
             throw new TieredConfigurationException(
                     model.counters().get(0).label() + " is a @Counter, but a stream's messages never change.",

@@ -3,6 +3,7 @@ package io.tieredstore.membership;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tieredstore.annotation.Membership;
+import io.tieredstore.model.Conversions;
 import io.tieredstore.support.TieredConfigurationException;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -46,7 +47,7 @@ class MemberTypeTest {
     @ParameterizedTest
     @MethodSource("mistakes")
     void type_withAMistake_isRefused(Class<?> type, String problem) {
-        assertThatThrownBy(() -> new MemberType<>(type))
+        assertThatThrownBy(() -> new MemberType<>(type, Conversions.NONE))
                 .isInstanceOf(TieredConfigurationException.class)
                 .hasMessageContaining(problem);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tieredstore.annotation.DeviceStream;
 import io.tieredstore.annotation.Json;
+import io.tieredstore.model.Conversions;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Instant;
 import java.util.Map;
@@ -47,7 +48,7 @@ class StreamEntityTest {
     @ParameterizedTest
     @MethodSource("mistakes")
     void create_mistakenDeclaration_isRefused(Class<?> type, String cause) {
-        assertThatThrownBy(() -> new StreamEntity<>(type))
+        assertThatThrownBy(() -> new StreamEntity<>(type, Conversions.NONE))
                 .isInstanceOf(TieredConfigurationException.class)
                 .hasMessageContaining(cause);
     }

@@ -4,6 +4,7 @@ import io.micrometer.observation.ObservationRegistry;
 import io.tieredstore.entity.Store;
 import io.tieredstore.membership.MemberType;
 import io.tieredstore.membership.MembershipFilter;
+import io.tieredstore.model.Conversions;
 import io.tieredstore.monitor.RepositoryCalls;
 import io.tieredstore.stream.StreamEntity;
 import io.tieredstore.stream.StreamStore;
@@ -25,4 +26,6 @@ public interface EntityStores {
     /** Null if calls are not observed. */
     @Nullable
     Supplier<ObservationRegistry> observations();
+
+    Conversions conversions();
 }

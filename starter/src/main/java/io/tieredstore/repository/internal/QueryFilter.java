@@ -74,7 +74,9 @@ final class QueryFilter {
                     "has a predicate on " + attribute.name() + " that an index cannot answer.",
                     "Use equality, Not, In, NotIn, IsNull, IsNotNull, True, False or a range, on a whole field and with exact case.");
         }
-        if (isRange() && attribute.column().storage() == Storage.TEXT && attribute.javaType() != String.class) {
+        if (isRange()
+                && attribute.column().storage() == Storage.TEXT
+                && (attribute.isConverted() || attribute.javaType() != String.class)) {
             throw QueryMethods.refuse(
                     method,
                     "has a range on " + attribute.name() + ", which is stored as text in another order than Java's.",
@@ -101,7 +103,7 @@ final class QueryFilter {
                 (isSet() ? declared.asCollection().getGeneric(0) : declared).toClass());
         Class<?> field = ClassUtils.resolvePrimitiveIfNecessary(attribute.javaType());
         return field.isAssignableFrom(given)
-                || (INTEGERS.contains(field) && INTEGERS.contains(given))
+                || (!attribute.isConverted() && INTEGERS.contains(field) && INTEGERS.contains(given))
                 || (given == Instant.class && timeLayout != null && isRange());
     }
 
@@ -130,7 +132,9 @@ final class QueryFilter {
     /** The stored values of an equality or set predicate. */
     Set<Object> values(Object[] arguments) {
         if (parameters.isEmpty()) {
-            return type == Part.Type.TRUE || type == Part.Type.FALSE ? Set.of(0L) : Set.of();
+            return type == Part.Type.TRUE || type == Part.Type.FALSE
+                    ? Set.of(attribute.isConverted() ? stored(false) : 0L)
+                    : Set.of();
         }
         Object argument = required(arguments[parameters.get(0)]);
         if (!isSet()) {
@@ -174,7 +178,8 @@ final class QueryFilter {
 
     // A bound need not be a value that the column can hold.
     private Condition plainRange(int position, Operator operator, Object bound) {
-        if (bound instanceof BigDecimal decimal
+        if (!attribute.isConverted()
+                && bound instanceof BigDecimal decimal
                 && decimal.scale() >= 0
                 && decimal.scale() <= 30
                 && decimal.precision() <= 65) {
@@ -183,7 +188,7 @@ final class QueryFilter {
         try {
             return Condition.of(position, operator, stored(bound));
         } catch (DataIntegrityViolationException e) {
-            if (!(bound instanceof Temporal time)) {
+            if (attribute.isConverted() || !(bound instanceof Temporal time)) {
                 throw new InvalidDataAccessApiUsageException("A query has an impossible bound. " + e.getMessage(), e);
             }
             boolean pastTheLast =
@@ -194,6 +199,9 @@ final class QueryFilter {
     }
 
     private Object stored(Object value) {
+        if (attribute.isConverted()) {
+            return requireNonNull(attribute.toStored(value));
+        }
         if (value instanceof Long) {
             return value;
         }

@@ -34,11 +34,11 @@ enum RepositoryKind {
         return switch (kind) {
             case ENTITY -> new EntityBacking<>(metadata, stores.of(type));
             case MEMBERSHIP -> {
-                var member = new MemberType<>(type);
+                var member = new MemberType<>(type, stores.conversions());
                 yield new Backing.Plain(member.name(), new SimpleMembershipRepository<>(stores.filterOf(member)));
             }
             case STREAM -> {
-                var stream = new StreamEntity<>(type);
+                var stream = new StreamEntity<>(type, stores.conversions());
                 yield new Backing.Plain(stream.name(), new SimpleStreamRepository<>(stores.streamOf(stream)));
             }
         };
