@@ -17,13 +17,15 @@ import org.springframework.core.env.MapPropertySource;
 import org.springframework.util.ClassUtils;
 
 /** The servers of one application context: starts those that are missing, and points the application at them. */
-final class DevServices {
-
-    static final String PROPERTY_SOURCE = "tieredDevServices";
+public final class DevServices {
+    /** The name of the property source that has the addresses of the servers that were started, and nothing else. */
+    public static final String PROPERTY_SOURCE = "tieredDevServices";
 
     private static final Log log = LogFactory.getLog(DevServices.class);
 
     private final Queue<Service> running = new ConcurrentLinkedQueue<>();
+
+    DevServices() {}
 
     void start(ConfigurableEnvironment environment, ApplicationSetup application) {
         DevServicesProperties settings = DevServicesProperties.of(environment);
