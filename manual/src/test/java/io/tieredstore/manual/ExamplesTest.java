@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import javax.tools.Diagnostic;
@@ -54,7 +55,11 @@ class ExamplesTest {
     }
 
     private List<String> errors(Page page) {
-        List<Example> examples = Example.in(page);
+        var examples = new ArrayList<>(Example.in(page));
+        Page readme = Page.read(Page.ROOT.resolve("README.md"));
+        if (!examples.isEmpty() && !page.file().equals(readme.file())) {
+            examples.addAll(Example.in(readme));
+        }
         var found = new DiagnosticCollector<JavaFileObject>();
         if (!examples.isEmpty()) {
             JAVAC.getTask(null, FILES, found, List.of("-proc:none", "-d", classes.toString()), null, examples)
