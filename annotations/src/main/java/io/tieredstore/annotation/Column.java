@@ -15,6 +15,9 @@ public @interface Column {
     /** By default the field's name in snake case. */
     String name() default "";
 
+    /** The same as {@link #name()}. */
+    String value() default "";
+
     /** Makes a {@code String} a {@code VARCHAR} of this many characters, up to 4096. */
     int length() default -1;
 

@@ -1,7 +1,6 @@
 package io.tieredstore.autoconfigure;
 
 import io.tieredstore.annotation.OnChange;
-import io.tieredstore.annotation.Sharded;
 import io.tieredstore.listener.Change;
 import io.tieredstore.listener.Listener;
 import io.tieredstore.listener.Sink;
@@ -65,7 +64,7 @@ final class ListenerMethods {
         boolean asynchronous = method.getReturnType() != void.class
                 || AnnotatedElementUtils.hasAnnotation(method, org.springframework.scheduling.annotation.Async.class)
                 || AnnotatedElementUtils.hasAnnotation(beanType, org.springframework.scheduling.annotation.Async.class);
-        if (change.toClass() != Change.class || !entity.isAnnotationPresent(Sharded.class) || asynchronous) {
+        if (change.toClass() != Change.class || !ShardedEntity.isOne(entity) || asynchronous) {
             throw new TieredConfigurationException(
                     label + " cannot be an @OnChange method.",
                     "Make it void and not @Async, with one parameter: a Change<E> or a List<Change<E>>, where E is a @Sharded entity.");

@@ -6,6 +6,7 @@ import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Table;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -44,15 +45,16 @@ public sealed interface BinlogEvent {
     record Gap(boolean lost) implements BinlogEvent {}
 
     /** DDL or a TRUNCATE, which may have changed any row of the tables that it names. */
-    record Ddl(Database database, String text) implements BinlogEvent {
+    record Ddl(Database database, String text, Capture capture) implements BinlogEvent {
+
+        private static final String CREATION = "(?is)CREATE TABLE IF NOT EXISTS `\\w+` \\((?!.*\\bSELECT\\b).*";
 
         // What the library itself runs without changing a row that anyone has read.
-        private static final Pattern HARMLESS =
-                Pattern.compile("(?is)CREATE TABLE IF NOT EXISTS `\\w+` \\((?!.*\\bSELECT\\b).*"
-                        + "|ALTER TABLE `\\w+`( ADD COLUMN `[^`]+` \\w+(\\([\\d,]+\\))?( DEFAULT \\d)?,?)++;?"
-                        + "|ALTER TABLE `\\w+` RENAME TO `" + ScratchNames.MOVED + "\\w+`;?"
-                        + "|RENAME TABLE( `\\w+` TO `" + ScratchNames.MOVED + "\\w+`,?)++;?"
-                        + "|RENAME TABLE( `" + ScratchNames.COPY + "\\w+` TO `\\w+`,?)++;?");
+        private static final Pattern HARMLESS = Pattern.compile(CREATION
+                + "|ALTER TABLE `\\w+`( ADD COLUMN `[^`]+` \\w+(\\([\\d,]+\\))?( DEFAULT \\d)?,?)++;?"
+                + "|ALTER TABLE `\\w+` RENAME TO `" + ScratchNames.MOVED + "\\w+`;?"
+                + "|RENAME TABLE( `\\w+` TO `" + ScratchNames.MOVED + "\\w+`,?)++;?"
+                + "|RENAME TABLE( `" + ScratchNames.COPY + "\\w+` TO `\\w+`,?)++;?");
 
         private static final Pattern WORD = Pattern.compile("\\w+");
 
@@ -61,10 +63,22 @@ public sealed interface BinlogEvent {
             if (HARMLESS.matcher(text).matches()) {
                 return Stream.empty();
             }
-            return WORD.matcher(text.toLowerCase(Locale.ROOT))
-                    .results()
-                    .flatMap(word -> TableName.parse(word.group()).stream())
-                    .map(TableName::family);
+            return Stream.concat(
+                    words().flatMap(word -> TableName.parse(word).stream()).map(TableName::family),
+                    capture.adopted().entrySet().stream()
+                            .filter(adopted -> mayConcern(adopted.getValue()))
+                            .map(Map.Entry::getKey));
+        }
+
+        /** Whether it may have changed this table in any way. */
+        public boolean mayConcern(Table table) {
+            return table.database().equals(database)
+                    && !text.matches(CREATION)
+                    && words().anyMatch(table.name()::equalsIgnoreCase);
+        }
+
+        private Stream<String> words() {
+            return WORD.matcher(text.toLowerCase(Locale.ROOT)).results().map(word -> word.group());
         }
     }
 
@@ -73,18 +87,18 @@ public sealed interface BinlogEvent {
         return Objects.toString(((Struct) record.value()).getStruct("source").getString("gtid"), "");
     }
 
-    static Optional<BinlogEvent> of(SourceRecord record, Primary primary) {
+    static Optional<BinlogEvent> of(SourceRecord record, Primary primary, Capture capture) {
         if (!(record.value() instanceof Struct value) || value.schema().field("source") == null) {
             return Optional.empty();
         }
         Struct source = value.getStruct("source");
         return primary.withSchema(Objects.toString(source.getString("db"), "")).map(database -> {
             if (value.schema().field("ddl") != null) {
-                return new Ddl(database, Objects.toString(value.getString("ddl"), ""));
+                return new Ddl(database, Objects.toString(value.getString("ddl"), ""), capture);
             }
             String table = source.getString("table");
             return value.getString("op").equals("t")
-                    ? new Ddl(database, "TRUNCATE " + table)
+                    ? new Ddl(database, "TRUNCATE " + table, capture)
                     : new Row(
                             new Table(database, table),
                             RowImage.of(value.getStruct("before")),

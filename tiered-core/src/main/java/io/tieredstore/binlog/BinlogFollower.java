@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.binlog.Checkpoints.Checkpoint;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.CatalogView;
 import io.tieredstore.sql.Server;
 import io.tieredstore.support.Chore;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,9 @@ import org.slf4j.LoggerFactory;
  *
  * <p>On a promoted replica it goes on from its GTIDs. The handler is told of a gap if it has had changes that the replica
  * lacks, or if the checkpoint is another follower's, whose handler may have had more than the checkpoint says.
+ *
+ * <p>When a table is adopted, the engine is started again to read that too. Its earlier changes were not read, so the
+ * handler first gets DDL that names it.
  */
 public final class BinlogFollower implements AutoCloseable {
 
@@ -33,7 +39,8 @@ public final class BinlogFollower implements AutoCloseable {
 
     private final String name;
     private final Primary primary;
-    private final Capture capture;
+    private final Catalog catalog;
+    private volatile Wanted wanted;
     private final BinlogHandler handler;
     private final Checkpoints checkpoints;
 
@@ -49,7 +56,8 @@ public final class BinlogFollower implements AutoCloseable {
             String name, Primary primary, Capture capture, Catalog catalog, String checkpoint, BinlogHandler handler) {
         this.name = name + " on '" + primary.first().name() + "'";
         this.primary = primary;
-        this.capture = capture;
+        this.catalog = catalog;
+        this.wanted = new Wanted(Long.MIN_VALUE, capture);
         this.handler = handler;
         this.checkpoints = new Checkpoints(catalog, this.name);
         this.done = checkpoints.read(checkpoint).orElse(null);
@@ -58,12 +66,22 @@ public final class BinlogFollower implements AutoCloseable {
     /** Makes the binlog's present end the checkpoint, unless there is one. */
     public void startHereIfNew() {
         if (done == null) {
-            done = atEnd();
+            done = atEnd(capture());
         }
     }
 
+    private Capture capture() {
+        CatalogView view = catalog.view();
+        Wanted known = wanted;
+        if (known.revision() != view.revision()) {
+            known = new Wanted(view.revision(), known.capture().withAdopted(view, primary));
+            wanted = known;
+        }
+        return known.capture();
+    }
+
     // The position first: DDL in between is then read again, which is harmless.
-    private Checkpoint atEnd() {
+    private Checkpoint atEnd(Capture capture) {
         Position position = primary.currentPosition();
         return new Checkpoint(position, TableShapes.current(primary, capture));
     }
@@ -71,6 +89,11 @@ public final class BinlogFollower implements AutoCloseable {
     /** Starts or restarts the engine if need be. Call it several times a second, from one thread. */
     public void tick() {
         Run last = run;
+        if (last != null && last.isOutdated()) {
+            last.reader.stop();
+            run = null;
+            last = null;
+        }
         if (last != null && last.reader.isAlive()) {
             compact(last);
             return;
@@ -100,9 +123,10 @@ public final class BinlogFollower implements AutoCloseable {
     private Run start() {
         // First, so that a position is never read on a later server than the one that it was made for.
         Server server = primary.first().primary();
+        Capture capture = capture();
         Checkpoint from = done;
         if (from == null) {
-            return new Run(server, atEnd(), new BinlogEvent.Gap(false));
+            return new Run(server, capture, atEnd(capture), List.of(new BinlogEvent.Gap(false)));
         }
         Resumption resumed = failures >= FAILURES_BEFORE_SKIPPING
                 ? null
@@ -113,7 +137,7 @@ public final class BinlogFollower implements AutoCloseable {
                     name,
                     from.position().file(),
                     from.position().offset());
-            return new Run(server, atEnd(), new BinlogEvent.Gap(true));
+            return new Run(server, capture, atEnd(capture), List.of(new BinlogEvent.Gap(true)));
         }
         boolean gap = resumed.lost() || (resumed.moved() && inherited);
         if (gap) {
@@ -122,10 +146,16 @@ public final class BinlogFollower implements AutoCloseable {
                     name,
                     resumed.lost() ? "lacks" : "may lack");
         }
+        var unread = new HashMap<>(capture.adopted());
+        if (from.shapes() != null) {
+            unread.keySet().removeAll(from.shapes().adopters());
+        }
         TableShapes shapes = from.shapes() == null || failures == FAILURES_BEFORE_SKIPPING - 1
                 ? TableShapes.current(primary, capture)
-                : from.shapes();
-        return new Run(server, new Checkpoint(resumed.position(), shapes), gap ? new BinlogEvent.Gap(true) : null);
+                : from.shapes().adopting(unread);
+        var first = new ArrayList<BinlogEvent>(gap ? List.of(new BinlogEvent.Gap(true)) : List.of());
+        unread.values().forEach(table -> first.add(new BinlogEvent.Ddl(table.database(), table.name(), capture)));
+        return new Run(server, capture, new Checkpoint(resumed.position(), shapes), first);
     }
 
     /** Why no batch gets through at present, if none does. A handler that is merely slow is no trouble. */
@@ -137,7 +167,7 @@ public final class BinlogFollower implements AutoCloseable {
         TableShapes shapes = current.shapes;
         if (!shapes.since().isEmpty() && System.nanoTime() - compactedAt > COMPACT_EVERY_NANOS) {
             compactedAt = System.nanoTime();
-            TableShapes compact = TableShapes.current(primary, capture);
+            TableShapes compact = TableShapes.current(primary, current.capture);
             current.replacement = new Replacement(shapes, compact, primary.currentPosition());
         }
     }
@@ -157,31 +187,44 @@ public final class BinlogFollower implements AutoCloseable {
         }
     }
 
+    /** What is to be read at one revision of the catalog. */
+    private record Wanted(long revision, Capture capture) {}
+
     /** The same tables without the list of DDL. It holds if the reader gets to {@code takenAt} and meets no more. */
     private record Replacement(TableShapes old, TableShapes compact, Position takenAt) {}
 
     /** One engine's progress. */
     private final class Run {
         final BinlogReader reader;
+        final Capture capture;
         final long startedAt = System.nanoTime();
         volatile TableShapes shapes;
         volatile @Nullable Replacement replacement;
         volatile boolean progressed;
         private final Position start;
-        private BinlogEvent.@Nullable Gap gap;
+        private List<BinlogEvent> first;
 
-        Run(Server server, Checkpoint from, BinlogEvent.@Nullable Gap gap) {
+        Run(Server server, Capture capture, Checkpoint from, List<BinlogEvent> first) {
+            this.capture = capture;
             this.start = from.position();
             this.shapes = requireNonNull(from.shapes());
-            this.gap = gap;
+            this.first = first;
             this.reader = new BinlogReader(name, primary, server, capture, start, shapes, this::handle);
         }
 
+        boolean isOutdated() {
+            return !capture.equals(capture());
+        }
+
         private void handle(List<BinlogEvent> events, Position after) {
+            // Its nonces would vouch for a table that it does not read. The next engine reads these events again.
+            if (isOutdated()) {
+                return;
+            }
             stopped = null;
-            if (gap != null) {
-                handler.handle(List.of(gap));
-                gap = null;
+            if (!first.isEmpty()) {
+                handler.handle(first);
+                first = List.of();
             }
             boolean settled = handler.handle(events);
             TableShapes next = shapes.after(events);

@@ -57,6 +57,7 @@ final class BinlogReader implements AutoCloseable {
     private final String name;
     private final Primary primary;
     private final Server server;
+    private final Capture capture;
     private final String engineName = "tiered-" + UUID.randomUUID();
     private final EventQueue queue;
     private final DebeziumEngine<?> engine;
@@ -82,6 +83,7 @@ final class BinlogReader implements AutoCloseable {
         this.name = name;
         this.primary = primary;
         this.server = server;
+        this.capture = capture;
         this.queue = new EventQueue(capture.maxBatch());
         this.engine = DebeziumEngine.create(Connect.class)
                 .using(DebeziumSettings.of(engineName, primary, server, capture, from, shapes))
@@ -101,7 +103,7 @@ final class BinlogReader implements AutoCloseable {
 
     private void receive(SourceRecord record) {
         // Debezium's own heartbeats give no event. Their offsets may lie between a table's map and its rows.
-        Optional<BinlogEvent> event = BinlogEvent.of(record, primary);
+        Optional<BinlogEvent> event = BinlogEvent.of(record, primary, capture);
         if (event.isPresent() || !record.sourceOffset().equals(lastOffset)) {
             expectedBy = System.nanoTime() + MAX_SILENCE.toNanos();
             lastOffset = record.sourceOffset();

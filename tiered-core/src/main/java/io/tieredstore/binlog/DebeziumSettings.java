@@ -33,11 +33,12 @@ final class DebeziumSettings {
                 .map(d -> Pattern.quote(d.location().schema()))
                 .toList();
         properties.put("database.include.list", String.join(",", schemas));
-        String tables = capture.tables();
         properties.put(
                 "table.include.list",
-                schemas.stream().map(schema -> schema + "\\.(" + tables + ")").collect(joining(",")));
-
+                primary.databases().stream()
+                        .map(database ->
+                                Pattern.quote(database.location().schema()) + "\\.(" + capture.tables(database) + ")")
+                        .collect(joining(",")));
         properties.put("offset.storage", StartPosition.class.getName());
         properties.put(StartPosition.PROPERTY, from.toString());
         properties.put("schema.history.internal", StartSchema.class.getName());

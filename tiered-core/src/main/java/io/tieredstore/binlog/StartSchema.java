@@ -11,6 +11,7 @@ import io.debezium.relational.history.TableChanges;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,7 +25,7 @@ public final class StartSchema implements SchemaHistory {
 
     private static final Logger LOG = LoggerFactory.getLogger(StartSchema.class);
 
-    private TableShapes start = new TableShapes(List.of(), List.of());
+    private TableShapes start = new TableShapes(List.of(), List.of(), Set.of());
 
     @Override
     public void configure(

@@ -3,12 +3,17 @@ package io.tieredstore.binlog;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.tieredstore.catalog.ScratchNames;
+import io.tieredstore.catalog.TableFacts;
 import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
+import io.tieredstore.sql.Table;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
@@ -16,8 +21,10 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * The tables at one position of a binlog, which a reader needs to make sense of rows: how they were at an earlier moment,
  * and the DDL since. Thousands of tables have a handful of shapes, so each shape's definition is kept once.
+ *
+ * @param adopters the families whose adopted tables are being read at that position
  */
-record TableShapes(List<Shape> shapes, List<Statement> since) {
+record TableShapes(List<Shape> shapes, List<Statement> since, Set<String> adopters) {
 
     record Shape(String schema, String createFirst, List<String> tables) {}
 
@@ -36,7 +43,7 @@ record TableShapes(List<Shape> shapes, List<Statement> since) {
                                     .append(row.getString(2))
                                     .append(','));
             columns.keySet().stream()
-                    .filter(Pattern.compile(capture.tables() + "|" + ScratchNames.ANY)
+                    .filter(Pattern.compile(capture.tables(database) + "|" + ScratchNames.ANY)
                             .asMatchPredicate())
                     .collect(groupingBy(table ->
                             TableName.parse(table).map(TableName::family).orElse(table) + columns.get(table)))
@@ -44,7 +51,21 @@ record TableShapes(List<Shape> shapes, List<Statement> since) {
                     .forEach(tables -> shapes.add(
                             new Shape(database.location().schema(), showCreate(database, tables.get(0)), tables)));
         }
-        return new TableShapes(shapes, List.of());
+        return new TableShapes(
+                shapes, List.of(), new TreeSet<>(capture.adopted().keySet()));
+    }
+
+    /** With these newly adopted tables as they are now. */
+    TableShapes adopting(Map<String, Table> tables) {
+        var statements = new ArrayList<>(since);
+        for (Table table : TableFacts.existing(tables.values())) {
+            String schema = table.database().location().schema();
+            statements.add(new Statement(schema, "DROP TABLE IF EXISTS " + table.quoted()));
+            statements.add(new Statement(schema, showCreate(table.database(), table.name())));
+        }
+        var all = new TreeSet<>(adopters);
+        all.addAll(tables.keySet());
+        return new TableShapes(shapes, statements, all);
     }
 
     private static String showCreate(Database database, String table) {
@@ -63,7 +84,7 @@ record TableShapes(List<Shape> shapes, List<Statement> since) {
         return more.isEmpty()
                 ? this
                 : new TableShapes(
-                        shapes, Stream.concat(since.stream(), more.stream()).toList());
+                        shapes, Stream.concat(since.stream(), more.stream()).toList(), adopters);
     }
 
     String toJson() {

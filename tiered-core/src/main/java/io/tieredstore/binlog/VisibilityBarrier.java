@@ -2,6 +2,7 @@ package io.tieredstore.binlog;
 
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.TableFamily;
+import io.tieredstore.sql.AdoptedSql;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.FamilySql;
 import io.tieredstore.sql.Pool;
@@ -61,10 +62,18 @@ public final class VisibilityBarrier {
         try {
             lockPresent(pool, database, sql, keys, wait);
         } catch (DataAccessException e) {
-            if (!SqlErrors.is(e, SqlErrors.NO_SUCH_TABLE)) {
+            if (SqlErrors.isForeignText(e)) {
+                // Debezium has misread a key in an old character set. Such keys are not cached.
+                keys.forEach((table, rows) -> AdoptedSql.forValues(List.copyOf(rows), some -> {
+                    lockPresent(pool, database, sql, Map.of(table, Set.copyOf(some)), wait);
+                    return List.of();
+                }));
+                return;
+            }
+            if (!SqlErrors.is(e, SqlErrors.NO_SUCH_TABLE) && !SqlErrors.is(e, SqlErrors.NO_SUCH_COLUMN)) {
                 throw e;
             }
-            // A table that is gone has no readers. Its DDL is further on in the binlog.
+            // A table or key that is gone has no readers. Its DDL is further on in the binlog.
             if (keys.size() > 1) {
                 keys.forEach((table, rows) -> lock(pool, database, family, Map.of(table, rows), wait));
             }

@@ -6,13 +6,11 @@ import io.tieredstore.id.IdLayout;
 import io.tieredstore.model.CachePolicy;
 import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.TableFamily;
-import io.tieredstore.routing.Periods;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Pool;
 import io.tieredstore.sql.Sql;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +32,6 @@ public final class Catalog {
 
     private static final JsonMapper JSON = JsonMapper.builder().build();
 
-    private static final Duration START_PATIENCE = Duration.ofMinutes(30);
     private static final String MODE = "mode:";
 
     // Revisions and epochs follow the server's clock too, so that a restored catalog does not repeat old ones.
@@ -55,7 +52,7 @@ public final class Catalog {
     private final AtomicReference<CatalogView> latest =
             new AtomicReference<>(new CatalogView(-1, Map.of(), Map.of(), Map.of(), Map.of()));
 
-    private final Map<FamilyTables, TableFamily> declaredHere = new ConcurrentHashMap<>();
+    private final Registry registry = new Registry(this);
     private volatile long refreshedAt = System.nanoTime() - MAX_VIEW_AGE.toNanos();
 
     public Catalog(Databases databases, IdLayout layout, DdlMode ddl) {
@@ -175,44 +172,24 @@ public final class Catalog {
     /** As above, for a family that may be an index. */
     public FamilyTables register(
             TableFamily family, List<String> placement, CachePolicy cache, @Nullable Derivation derivation) {
-        placement.forEach(name -> databases.get(name, "'" + family.name() + "'"));
-        var declared =
-                FamilyRecord.declared(family, placement.isEmpty() ? databases.names() : placement, cache, derivation);
-        FamilyRecord stored = refresh().families().get(family.name());
-        if (stored == null || !stored.merge(declared, !placement.isEmpty()).equals(stored)) {
-            // Another instance of this release may be adding the same columns to thousands of tables.
-            schemaLocks.hold(family.name(), START_PATIENCE, session -> store(declared, !placement.isEmpty()));
-        }
-        FamilyTables registered = tables(family.name());
-        declaredHere.put(registered, family);
-        registered.databases().forEach(name -> databases.get(name, "'" + family.name() + "'"));
-        if (!family.keyedByTime()) {
-            registered.create(Periods.of(family.period(), System.currentTimeMillis()));
-        }
-        return registered;
+        return registry.register(family, placement, cache, derivation);
     }
 
-    private void store(FamilyRecord declared, boolean placementIsExplicit) {
-        String name = declared.family().name();
-        FamilyRecord stored = refresh().families().get(name);
-        FamilyRecord merged = stored == null ? declared : stored.merge(declared, placementIsExplicit);
-        if (stored != null) {
-            addNewColumns(stored, merged);
-        }
-        write(merged);
-        if (stored != null && !stored.caches().equals(merged.caches())) {
-            // The Databus has not been invalidating the new cache.
-            moveEpochs(List.of(name));
-        }
+    public Registry registry() {
+        return registry;
     }
 
-    private void write(FamilyRecord record) {
+    /** Stores the record, and runs {@code more} in the same transaction. */
+    void write(FamilyRecord record, Sql... more) {
         String definition = JSON.writeValueAsString(record);
-        change(Sql.of(
-                "INSERT INTO tiered_family VALUES (?, ?, " + NOW + ", 0) ON DUPLICATE KEY UPDATE definition = ?",
-                record.name(),
-                definition,
-                definition));
+        change(
+                Sql.of(
+                        "INSERT INTO tiered_family VALUES (?, ?, " + NOW
+                                + ", 0) ON DUPLICATE KEY UPDATE definition = ?",
+                        record.name(),
+                        definition,
+                        definition),
+                more);
     }
 
     /** Changes a family's record. Columns that it gains are added to the tables first. */
@@ -236,7 +213,7 @@ public final class Catalog {
         }
     }
 
-    private void addNewColumns(FamilyRecord stored, FamilyRecord next) {
+    void addNewColumns(FamilyRecord stored, FamilyRecord next) {
         tables(stored.name())
                 .addColumns(next.family().columns().stream()
                         .filter(column -> stored.family().column(column.name()).isEmpty())
@@ -250,12 +227,12 @@ public final class Catalog {
 
     /** The families that this release declares. */
     public Set<FamilyTables> declaredHere() {
-        return Collections.unmodifiableSet(declaredHere.keySet());
+        return registry.declared().keySet();
     }
 
     /** Those families as this release has them, which may be without some of the stored columns. */
     public List<TableFamily> declarations() {
-        return List.copyOf(declaredHere.values());
+        return List.copyOf(registry.declared().values());
     }
 
     /** Kills all that is cached of these families. */
@@ -270,8 +247,10 @@ public final class Catalog {
                 .tuple(families);
     }
 
-    private void change(Sql statement) {
-        pool.atomically(transaction -> transaction.commitWith(List.of(NEXT_REVISION, statement)));
+    private void change(Sql statement, Sql... more) {
+        List<Sql> all = Stream.concat(Stream.of(NEXT_REVISION, statement), Stream.of(more))
+                .toList();
+        pool.atomically(transaction -> transaction.commitWith(all));
         refresh();
     }
 

@@ -1,10 +1,15 @@
 package io.tieredstore.catalog;
 
+import io.tieredstore.model.Adoption;
 import io.tieredstore.model.IndexModel;
+import io.tieredstore.routing.TableName;
+import io.tieredstore.sql.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -36,5 +41,25 @@ public record CatalogView(
                 .distinct()
                 .flatMap(name -> Stream.ofNullable(families.get(name)))
                 .toList();
+    }
+
+    /** The entity that has adopted this table, or had it before it got shards. */
+    public Optional<String> adopterOf(Table table) {
+        return adopters(adoption -> adoption.is(table.database().name(), table.name()))
+                .findFirst();
+    }
+
+    /** The families that a table of this name may belong to, in whichever database it is. */
+    List<String> familiesOf(String table) {
+        return Stream.concat(
+                        adopters(adoption -> adoption.table().equalsIgnoreCase(table)),
+                        TableName.parse(table).map(TableName::family).filter(families::containsKey).stream())
+                .toList();
+    }
+
+    private Stream<String> adopters(Predicate<Adoption> which) {
+        return families.values().stream()
+                .filter(stored -> stored.adoption() != null && which.test(stored.adoption()))
+                .map(FamilyRecord::name);
     }
 }

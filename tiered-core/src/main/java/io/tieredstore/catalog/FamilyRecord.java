@@ -1,7 +1,9 @@
 package io.tieredstore.catalog;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.tieredstore.annotation.CacheTier;
 import io.tieredstore.annotation.ShardPeriod;
+import io.tieredstore.model.Adoption;
 import io.tieredstore.model.CachePolicy;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.TableFamily;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param caches every shared tier that a release has used for it, with {@code NONE} for local caches alone
  * @param outdated what operations have changed, which code and properties may go on declaring
  * @param apart whether it is an index with databases of its own, which does not move with its entity
+ * @param adoption stays after the table has been sharded, for readers of the binlog who have not come so far
  */
 public record FamilyRecord(
         TableFamily family,
@@ -29,7 +32,8 @@ public record FamilyRecord(
         List<CacheTier> caches,
         @Nullable Derivation derivation,
         List<String> outdated,
-        boolean apart) {
+        boolean apart,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Adoption adoption) {
 
     private static final String SPREAD = "databases";
 
@@ -42,7 +46,8 @@ public record FamilyRecord(
                 cache.isOff() ? List.of() : List.of(cache.tier()),
                 derivation,
                 List.of(),
-                false);
+                false,
+                null);
     }
 
     public String name() {
@@ -88,7 +93,8 @@ public record FamilyRecord(
                 plus(caches, declared.caches()),
                 derivation,
                 outdated,
-                apart);
+                apart,
+                adoption);
     }
 
     /** The declared columns whose type is not the stored one, and never was. */
@@ -134,21 +140,49 @@ public record FamilyRecord(
                 caches,
                 derivation,
                 plus(outdated, List.of("shards=" + family.shards())),
-                apart);
+                apart,
+                adoption);
     }
 
     public FamilyRecord withSpread(List<String> others) {
         return new FamilyRecord(
-                family, plus(databases, others), others, caches, derivation, plus(outdated, List.of(SPREAD)), apart);
+                family,
+                plus(databases, others),
+                others,
+                caches,
+                derivation,
+                plus(outdated, List.of(SPREAD)),
+                apart,
+                adoption);
+    }
+
+    /** While a table is its owner's, the record only follows what the latest release has found there. */
+    FamilyRecord adopting(Adoption table, @Nullable FamilyRecord earlier) {
+        return earlier == null
+                ? new FamilyRecord(family, databases, spread, caches, null, outdated, false, table)
+                : new FamilyRecord(
+                        family,
+                        earlier.databases,
+                        earlier.spread,
+                        plus(earlier.caches, caches),
+                        null,
+                        earlier.outdated,
+                        false,
+                        table);
+    }
+
+    public FamilyRecord withColumns(List<ColumnDefinition> columns) {
+        return new FamilyRecord(
+                family.withColumns(columns), databases, spread, caches, derivation, outdated, apart, adoption);
     }
 
     public FamilyRecord keptApart() {
-        return new FamilyRecord(family, databases, spread, caches, derivation, outdated, true);
+        return new FamilyRecord(family, databases, spread, caches, derivation, outdated, true, adoption);
     }
 
     /** Those of the spread stay. */
     public FamilyRecord withDatabases(Collection<String> others) {
-        return new FamilyRecord(family, plus(spread, others), spread, caches, derivation, outdated, apart);
+        return new FamilyRecord(family, plus(spread, others), spread, caches, derivation, outdated, apart, adoption);
     }
 
     /** Adds the column, or changes its type. */
@@ -164,18 +198,19 @@ public record FamilyRecord(
                         family.column(column.name()).stream()
                                 .map(FamilyRecord::typeOf)
                                 .toList()),
-                apart);
+                apart,
+                adoption);
     }
 
     public FamilyRecord withColumnsOf(TableFamily other) {
-        return new FamilyRecord(family.withColumnsOf(other), databases, spread, caches, derivation, outdated, apart);
+        return withColumns(family.withColumnsOf(other).columns());
     }
 
     public FamilyRecord withoutColumn(String column) {
         List<ColumnDefinition> others = family.columns().stream()
                 .filter(other -> !other.name().equalsIgnoreCase(column))
                 .toList();
-        return new FamilyRecord(family.withColumns(others), databases, spread, caches, derivation, outdated, apart);
+        return withColumns(others);
     }
 
     private static String typeOf(ColumnDefinition column) {

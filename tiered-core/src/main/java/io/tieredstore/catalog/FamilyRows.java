@@ -38,7 +38,7 @@ public final class FamilyRows {
         this.tables = catalog.tables(family);
         this.databases = catalog.databases();
         List<String> primaryKey = tables.stored().family().primaryKey();
-        this.sql = new FamilySql(primaryKey, columns);
+        this.sql = new FamilySql(primaryKey, columns, tables.stored().adoption());
         List<String> names = columns.stream().map(ColumnDefinition::name).toList();
         this.keyPositions = primaryKey.stream().mapToInt(names::indexOf).toArray();
     }

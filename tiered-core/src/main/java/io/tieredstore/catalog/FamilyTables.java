@@ -71,6 +71,12 @@ public final class FamilyTables {
         return stored().databases();
     }
 
+    /** Whether its rows are in an adopted table, as far as this instance knows. That table is not the library's to change. */
+    public boolean isInPlace() {
+        return stored().adoption() != null
+                && placement(Periods.ALL_TIME).filter(Placement::isAdopted).isPresent();
+    }
+
     public int periodOf(Object id) {
         return Routing.periodOf(id, unit, catalog.layout());
     }
@@ -156,6 +162,11 @@ public final class FamilyTables {
     /** Every period that there is now, oldest first. */
     public List<Placement> placements() {
         return load(new Sql(), known);
+    }
+
+    /** That period if it has tables, or with null every period. */
+    public List<Placement> placements(@Nullable Integer period) {
+        return period == null ? placements() : current(period).stream().toList();
     }
 
     /** Every table that there is now, oldest period first. */
@@ -261,7 +272,7 @@ public final class FamilyTables {
     }
 
     void addColumns(List<ColumnDefinition> columns) {
-        if (columns.isEmpty()) {
+        if (columns.isEmpty() || isInPlace()) {
             return;
         }
         List<Table> tables =

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.tieredstore.routing.Routing;
 import io.tieredstore.routing.TableName;
+import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.Table;
 import java.math.BigInteger;
@@ -19,8 +20,7 @@ import java.util.stream.IntStream;
  * The tables of one family in one period. A key's hash picks a slot, and each slot has a table. A table has several slots
  * only while it waits for its turn in a split.
  *
- * <p>Stored as the number of slots and a list that repeats over them: {@code database}, or {@code database:number} where
- * the table's number is not the slot's.
+ * <p>Stored as the number of slots and a list that repeats over them: {@code database}, or {@code database:number} where the table's number is not the slot's, or {@code database::table} for an adopted table.
  */
 public final class Placement {
 
@@ -38,12 +38,16 @@ public final class Placement {
         }
     }
 
+    private static final String ADOPTED = "::";
+
     private final String family;
     private final int period;
     private final List<Table> slots;
+    private final boolean adopted;
     private final Map<Table, Shard> shards = new LinkedHashMap<>();
 
-    private Placement(String family, int period, List<Table> slots) {
+    private Placement(String family, int period, List<Table> slots, boolean adopted) {
+        this.adopted = adopted;
         this.family = family;
         this.period = period;
         this.slots = slots;
@@ -57,18 +61,33 @@ public final class Placement {
     public static Placement of(String family, int period, int slots, List<String> entries, Databases databases) {
         IntFunction<Table> tableAt = slot -> {
             String[] parts = entries.get(slot % entries.size()).split(":", -1);
+            Database database = databases.get(parts[0], "'" + family + "'");
+            if (parts.length == 3) {
+                return new Table(database, parts[2]);
+            }
             int number = parts.length == 1 ? slot : Integer.parseInt(parts[1]);
-            return new Table(
-                    databases.get(parts[0], "'" + family + "'"), new TableName(family, number, period).toString());
+            return new Table(database, new TableName(family, number, period).toString());
         };
         return new Placement(
-                family, period, IntStream.range(0, slots).mapToObj(tableAt).toList());
+                family,
+                period,
+                IntStream.range(0, slots).mapToObj(tableAt).toList(),
+                entries.get(0).contains(ADOPTED));
+    }
+
+    static String entryOfAdopted(Table table) {
+        return table.database().name() + ADOPTED + table.name();
+    }
+
+    /** Whether its one table is the application's. */
+    boolean isAdopted() {
+        return adopted;
     }
 
     /** With {@link #slots()}, what {@link #of} takes. */
     public List<String> entries() {
         return slots.stream()
-                .map(table -> table.database().name() + ":" + numberOf(table))
+                .map(table -> adopted ? entryOfAdopted(table) : table.database().name() + ":" + numberOf(table))
                 .toList();
     }
 
@@ -114,6 +133,6 @@ public final class Placement {
             return present.equals(table) ? tableOfSlot.apply(slot) : present;
         };
         return new Placement(
-                family, period, IntStream.range(0, count).mapToObj(tableAt).toList());
+                family, period, IntStream.range(0, count).mapToObj(tableAt).toList(), false);
     }
 }

@@ -1,6 +1,5 @@
 package io.tieredstore.catalog;
 
-import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.SqlErrors;
@@ -20,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
+import org.springframework.util.Assert;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -62,10 +62,8 @@ public final class Switches {
         if (!SqlErrors.is(failure, SqlErrors.NO_SUCH_TABLE) || !named.find()) {
             return false;
         }
-        Optional<String> family = TableName.parse(named.group(1))
-                .map(TableName::family)
-                .filter(catalog.view().families()::containsKey);
-        family.ifPresent(name -> {
+        List<String> families = catalog.view().familiesOf(named.group(1));
+        families.forEach(name -> {
             // One at a time, so that a crowd of callers does not become a crowd of connections.
             Waits.lock(settling, PATIENCE, "waiting for a table's move");
             try {
@@ -77,7 +75,7 @@ public final class Switches {
                 settling.unlock();
             }
         });
-        return family.isPresent();
+        return !families.isEmpty();
     }
 
     /** Call with the family's schema lock. If a table is in use it takes the switch back, so that it cannot happen later. */
@@ -105,6 +103,9 @@ public final class Switches {
 
     /** Call with the family's schema lock, and with the lock on the decider's table. */
     public void announce(Switch change) {
+        Assert.state(
+                change.retires() == null || !catalog.tables(change.family()).isInPlace(),
+                "An adopted table is never dropped");
         catalog.pool()
                 .execute(Sql.of(
                         "INSERT INTO tiered_setting VALUES (?, ?)",

@@ -54,7 +54,7 @@ final class Invalidator implements BinlogHandler {
     private final Catalog catalog;
     private final Broadcaster broadcaster;
     private final LongAdder gaps;
-    private final Map<String, Optional<String>> familyByTable = new HashMap<>();
+    private final Map<Table, Optional<String>> familyByTable = new HashMap<>();
     private final Map<String, IndexFollower> indexes = new HashMap<>();
     private final Map<String, LockedRows> locked = new HashMap<>();
     private final Distrust distrust;
@@ -168,11 +168,14 @@ final class Invalidator implements BinlogHandler {
 
     // A family is in the catalog before it has tables, so a name that a fresh read does not know is not ours.
     private Optional<String> familyOf(Table table) {
-        Optional<String> family = familyByTable.computeIfAbsent(
-                table.name(),
-                name -> TableName.parse(name).map(TableName::family).filter(this::isFamily));
-        if (family.isEmpty() && viewIsOld) {
-            familyByTable.remove(table.name());
+        Optional<String> family = familyByTable.get(table);
+        if (family != null) {
+            return family;
+        }
+        family = view.adopterOf(table)
+                .or(() -> TableName.parse(table.name()).map(TableName::family).filter(this::isFamily));
+        if (family.isPresent() || !viewIsOld) {
+            familyByTable.put(table, family);
         }
         return family;
     }

@@ -110,7 +110,7 @@ public final class Engine implements AutoCloseable {
         return opened.open(
                 entity.name(),
                 model.type(),
-                "@Sharded",
+                entity.adoptedTable() == null ? "@Sharded" : "@Adopted",
                 () -> new EntityStore<>(
                         entity,
                         entitySettings,

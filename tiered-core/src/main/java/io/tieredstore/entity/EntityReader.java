@@ -28,10 +28,12 @@ import io.tieredstore.support.Chunks;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,9 +50,16 @@ final class EntityReader<T> implements Values<T> {
     private final ReadCounts counts;
     private final RecentWrites recentWrites;
     private final Gate gate;
+    private final @Nullable AdoptedTable adopted;
     private final @Nullable ReadThrough<T> cache;
 
-    EntityReader(ShardedEntity<T> entity, FamilyRows rows, CachePolicy policy, Infrastructure infrastructure) {
+    EntityReader(
+            ShardedEntity<T> entity,
+            FamilyRows rows,
+            @Nullable AdoptedTable adopted,
+            CachePolicy policy,
+            Infrastructure infrastructure) {
+        this.adopted = adopted;
         this.model = entity.model();
         this.codec = new RowCodec(entity.family().columns());
         this.rows = rows;
@@ -80,10 +89,17 @@ final class EntityReader<T> implements Values<T> {
 
     Optional<T> find(Object key) {
         JoinedTransaction joined = transactions.forReading();
-        return gate.admitRead() && cache != null && joined == null ? cache.get(key) : findUncached(key, joined);
+        if (!gate.admitRead() || cache == null || joined != null) {
+            return findUncached(key, joined);
+        }
+        Optional<T> found = cache.get(key);
+        return adopted == null || found.isPresent() || adopted.isAbsenceSure() ? found : findUncached(key, null);
     }
 
     private Optional<T> findUncached(Object key, @Nullable JoinedTransaction joined) {
+        if (adopted != null) {
+            return findUncached(List.of(key), joined).get(0);
+        }
         counts.fromDatabase(1);
         return Keys.isStorable(key)
                 ? rows.tables()
@@ -95,13 +111,30 @@ final class EntityReader<T> implements Values<T> {
     /** The objects with these distinct keys, in their order. */
     List<Optional<T>> findAll(List<Object> keys) {
         JoinedTransaction joined = transactions.forReading();
-        return gate.admitRead() && cache != null && joined == null ? cache.getAll(keys) : findUncached(keys, joined);
+        if (!gate.admitRead() || cache == null || joined != null) {
+            return findUncached(keys, joined);
+        }
+        List<Optional<T>> found = cache.getAll(keys);
+        return adopted == null || !found.contains(Optional.<T>empty()) || adopted.isAbsenceSure()
+                ? found
+                : withAbsentOnes(keys, found);
+    }
+
+    private List<Optional<T>> withAbsentOnes(List<Object> keys, List<Optional<T>> cached) {
+        List<Object> absent = IntStream.range(0, keys.size())
+                .filter(i -> cached.get(i).isEmpty())
+                .mapToObj(keys::get)
+                .toList();
+        Iterator<Optional<T>> found = findUncached(absent, null).iterator();
+        return cached.stream().map(one -> one.isPresent() ? one : found.next()).toList();
     }
 
     private List<Optional<T>> findUncached(List<Object> keys, @Nullable JoinedTransaction joined) {
         List<Object> storable = keys.stream().filter(Keys::isStorable).toList();
-        Map<Object, @Nullable Object[]> found =
-                rows.tables().following(() -> rows.find(storable, via(joined, keys), ""));
+        Map<Object, @Nullable Object[]> found = rows.tables()
+                .following(() -> adopted != null && adopted.isInUse()
+                        ? adopted.find(storable, via(joined, keys))
+                        : rows.find(storable, via(joined, keys), ""));
         counts.fromDatabase(keys.size());
         return keys.stream()
                 .map(key -> Optional.ofNullable(found.get(key)).map(model::fromRow))
@@ -164,7 +197,8 @@ final class EntityReader<T> implements Values<T> {
     public Map<Object, byte[]> load(List<Object> keys) {
         var encoded = new HashMap<Object, byte[]>();
         rows.tables()
-                .following(() -> rows.find(keys, Database::work, ""))
+                .following(() ->
+                        adopted != null && adopted.isInUse() ? adopted.load(keys) : rows.find(keys, Database::work, ""))
                 .forEach((key, row) ->
                         encoded.put(key, codec.write(new ByteWriter(), row).toBytes()));
         return encoded;

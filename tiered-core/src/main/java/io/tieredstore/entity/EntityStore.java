@@ -1,9 +1,11 @@
 package io.tieredstore.entity;
 
+import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.catalog.FamilyTables;
 import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.id.IdLayout;
+import io.tieredstore.index.AdoptedIndex;
 import io.tieredstore.index.Index;
 import io.tieredstore.index.IndexQuery;
 import io.tieredstore.index.IndexRow;
@@ -12,34 +14,50 @@ import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.ShardedEntity;
+import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Chunks;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
+import org.springframework.util.function.SingletonSupplier;
 
 /** An entity with rows in MySQL, and perhaps counters beside them. */
 public final class EntityStore<T> implements Store<T> {
 
+    /** What works on the library's own tables. An adopted entity gets it when its rows have moved into shards. */
+    private record OwnTables(List<Index> indexes, RowWriter writer) {}
+
+    /** What works on an adopted table. */
+    private record InPlace(AdoptedTable table, AdoptedWriter writer) {}
+
     private static final int KEYS_PER_DELETE = 2000;
+    private static final Sql ALWAYS = Sql.of("TRUE");
 
     private final ShardedEntity<T> entity;
     private final FamilyRows rows;
     private final EntityReader<T> reader;
     private final WritePlanner<T> planner;
-    private final RowWriter writer;
+    private final Supplier<OwnTables> own;
+    private final @Nullable InPlace inPlace;
+    private final EntitySettings settings;
+    private final Infrastructure infrastructure;
     private final List<IndexedQueries<T>> queries;
     private final MapperCalls mapperCalls;
-    private final IdLayout idLayout;
+
     private final @Nullable RowCounters<T> counted;
 
     public EntityStore(
@@ -56,18 +74,58 @@ public final class EntityStore<T> implements Store<T> {
         }
         infrastructure.caches().check(entity.name(), settings.cache());
         List<IndexModel> indexModels = IndexModel.of(entity);
-        FamilyTables tables =
-                infrastructure.catalog().register(entity.family(), settings.databases(), settings.cache());
+        Catalog catalog = infrastructure.catalog();
+        String adoptedName = entity.adoptedTable();
+        FamilyTables tables = adoptedName == null
+                ? catalog.register(entity.family(), settings.databases(), settings.cache())
+                : catalog.registry()
+                        .adopt(
+                                entity.family(),
+                                adoptedName,
+                                settings.databases(),
+                                settings.cache(),
+                                table -> new AdoptionRules(entity, table).check(settings.cache()));
         this.entity = entity;
+        this.settings = settings;
+        this.infrastructure = infrastructure;
         this.counted = counters == null ? null : new RowCounters<>(counters);
-        this.rows = new FamilyRows(
-                infrastructure.catalog(), entity.name(), entity.family().columns());
-        this.reader = new EntityReader<>(entity, rows, settings.cache(), infrastructure);
+        this.rows = new FamilyRows(catalog, entity.name(), entity.family().columns());
+        AdoptedTable adopted =
+                tables.isInPlace() ? new AdoptedTable(catalog, rows, entity.id().column()) : null;
+        this.reader = new EntityReader<>(entity, rows, adopted, settings.cache(), infrastructure);
         this.planner = new WritePlanner<>(entity, infrastructure.ids());
-        List<Index> indexes = indexModels.stream()
+        this.inPlace = adopted == null
+                ? null
+                : new InPlace(adopted, new AdoptedWriter(entity, rows, adopted, infrastructure, reader::beginWrite));
+        if (adopted == null) {
+            OwnTables opened = openOwnTables();
+            this.own = () -> opened;
+        } else {
+            this.own = SingletonSupplier.of(this::openOwnTables);
+        }
+        this.queries = IntStream.range(0, indexModels.size())
+                .mapToObj(i -> new IndexedQueries<>(
+                        entity,
+                        indexModels.get(i),
+                        () -> own.get().indexes().get(i),
+                        adopted == null
+                                ? null
+                                : new AdoptedQueries<>(
+                                        adopted, adoptedIndex(indexModels.get(i), adopted), this::fromRows),
+                        this::findAll))
+                .toList();
+        this.mapperCalls = new MapperCalls(tables, infrastructure, reader::beginWrite);
+    }
+
+    private OwnTables openOwnTables() {
+        int shards = (entity.adoptedTable() == null
+                        ? entity.family()
+                        : rows.tables().stored().family())
+                .shards();
+        List<Index> indexes = IndexModel.of(entity, shards).stream()
                 .map(model -> new Index(
                         model,
-                        tables,
+                        rows.tables(),
                         settings.indexDatabases(),
                         settings.cache(),
                         infrastructure.catalog(),
@@ -75,12 +133,25 @@ public final class EntityStore<T> implements Store<T> {
                         infrastructure.transactions(),
                         infrastructure.meters()))
                 .toList();
-        this.writer = new RowWriter(entity, rows, indexes, infrastructure, reader::beginWrite);
-        this.queries = indexes.stream()
-                .map(index -> new IndexedQueries<>(entity, index, this::findAll))
-                .toList();
-        this.mapperCalls = new MapperCalls(tables, infrastructure, reader::beginWrite);
-        this.idLayout = infrastructure.ids().layout();
+        return new OwnTables(indexes, new RowWriter(entity, rows, indexes, infrastructure, reader::beginWrite));
+    }
+
+    private AdoptedIndex adoptedIndex(IndexModel model, AdoptedTable adopted) {
+        return new AdoptedIndex(
+                model,
+                rows,
+                adopted.table(),
+                infrastructure.transactions(),
+                infrastructure.catalog().gate(name()));
+    }
+
+    private List<T> fromRows(List<@Nullable Object[]> found) {
+        List<T> objects = found.stream().map(entity.model()::fromRow).collect(Collectors.toCollection(ArrayList::new));
+        return counted == null ? objects : counted.counters().fill(objects);
+    }
+
+    public EntitySettings settings() {
+        return settings;
     }
 
     public List<IndexedQueries<T>> indexes() {
@@ -92,8 +163,9 @@ public final class EntityStore<T> implements Store<T> {
         return mapperCalls;
     }
 
-    public IdLayout idLayout() {
-        return idLayout;
+    /** How to read the time in an id. Null if some ids are an adopted table's, which hold none. */
+    public @Nullable IdLayout idLayout() {
+        return rows.tables().stored().adoption() == null ? infrastructure.ids().layout() : null;
     }
 
     public ShardedEntity<T> entity() {
@@ -135,6 +207,11 @@ public final class EntityStore<T> implements Store<T> {
     public List<T> findAll(Collection<?> keys) {
         var found = new ArrayList<T>(keys.size());
         reader.findAll(List.copyOf(new LinkedHashSet<Object>(keys))).forEach(object -> object.ifPresent(found::add));
+        if (inPlace != null) {
+            // Several spellings of a key may have found one row.
+            var seen = new HashSet<@Nullable Object>();
+            found.removeIf(object -> !seen.add(model().get(object, id())));
+        }
         return counted == null ? found : counted.counters().fill(found);
     }
 
@@ -147,8 +224,9 @@ public final class EntityStore<T> implements Store<T> {
     @Override
     public void checkFullScan(String method) {
         if (!entity.sharded().allowFullScan()) {
-            throw new InvalidDataAccessApiUsageException(method + " would visit every table of '" + name()
-                    + "'. Use scan(), or allow it with @Sharded(allowFullScan = true).");
+            throw new InvalidDataAccessApiUsageException(
+                    method + " would visit every table of '" + name() + "'. Use scan(), or allow it with "
+                            + (entity.adoptedTable() == null ? "@Sharded" : "@Adopted") + "(allowFullScan = true).");
         }
     }
 
@@ -160,28 +238,51 @@ public final class EntityStore<T> implements Store<T> {
     /** Nothing is written if any has a value that cannot be stored. */
     @Override
     public List<T> save(List<? extends T> objects, boolean insertOnly) {
+        InPlace adopted = inPlace;
+        List<RowWrite> writes = adopted == null
+                ? saveInOwnTables(objects, insertOnly)
+                : adopted.table()
+                        .either(
+                                () -> saveInPlace(objects, insertOnly, adopted.writer()),
+                                () -> saveInOwnTables(objects, insertOnly));
+        var result = new ArrayList<T>(writes.size());
+        IntStream.range(0, writes.size())
+                .forEach(i -> result.add(entity.model().asStored(objects.get(i), writes.get(i).row)));
+        return counted == null ? result : counted.afterSave(result, writes);
+    }
+
+    private List<RowWrite> saveInOwnTables(List<? extends T> objects, boolean insertOnly) {
         List<RowWrite> writes =
                 objects.stream().map(object -> planner.save(object, insertOnly)).toList();
-        IntFunction<T> stored = i -> entity.model().asStored(objects.get(i), writes.get(i).row);
-        write(writes, stored, objects::get);
-        var result = new ArrayList<T>(writes.size());
-        IntStream.range(0, writes.size()).forEach(i -> result.add(stored.apply(i)));
-        return counted == null ? result : counted.afterSave(result, writes);
+        write(writes, i -> entity.model().asStored(objects.get(i), writes.get(i).row), objects::get);
+        return writes;
+    }
+
+    private List<RowWrite> saveInPlace(List<? extends T> objects, boolean insertOnly, AdoptedWriter writer) {
+        List<RowWrite> writes = objects.stream()
+                .map(object -> planner.save(object, insertOnly, () -> AdoptedWriter.GENERATED))
+                .toList();
+        writer.write(writes, ALWAYS);
+        return writes;
     }
 
     @Override
     public void delete(List<? extends T> objects) {
-        deleteRows(objects.stream()
-                .flatMap(object -> planner.delete(object).stream())
-                .toList());
+        deleteRows(
+                objects.stream()
+                        .flatMap(object -> planner.delete(object).stream())
+                        .toList(),
+                table -> ALWAYS);
     }
 
     @Override
     public void deleteKeys(Collection<?> keys) {
-        deleteRows(keys.stream()
-                .filter(Keys::isStorable)
-                .map(key -> RowWrite.delete(key, null))
-                .toList());
+        deleteRows(
+                keys.stream()
+                        .filter(Keys::isStorable)
+                        .map(key -> RowWrite.delete(key, null))
+                        .toList(),
+                table -> ALWAYS);
     }
 
     /** Deletes those of the rows that still match the query once they are locked, and returns how many. */
@@ -191,7 +292,7 @@ public final class EntityStore<T> implements Store<T> {
         writes.forEach(write -> write.onlyIf = row -> Optional.ofNullable(IndexRow.of(index.project(row)))
                 .filter(query::matches)
                 .isPresent());
-        deleteRows(writes);
+        deleteRows(writes, table -> adoptedIndex(index, table).condition(query));
         return (int) writes.stream().filter(write -> write.done).count();
     }
 
@@ -201,8 +302,17 @@ public final class EntityStore<T> implements Store<T> {
         Chunks.forEach(reader.scanRows().map(rows::keyOf), KEYS_PER_DELETE, this::deleteKeys);
     }
 
-    private void deleteRows(List<RowWrite> writes) {
-        Runnable delete = () -> write(writes, i -> writes.get(i).key, i -> writes.get(i).key);
+    /** {@code condition} is what a row of an adopted table must pass. */
+    private void deleteRows(List<RowWrite> writes, Function<AdoptedTable, Sql> condition) {
+        InPlace adopted = inPlace;
+        Runnable delete = () -> rows.tables().following(() -> {
+            if (adopted != null && adopted.table().isInUse()) {
+                adopted.writer().write(writes, condition.apply(adopted.table()));
+            } else {
+                write(writes, i -> writes.get(i).key, i -> writes.get(i).key);
+            }
+            return true;
+        });
         if (counted == null) {
             delete.run();
         } else {
@@ -212,7 +322,7 @@ public final class EntityStore<T> implements Store<T> {
 
     private void write(List<RowWrite> writes, IntFunction<?> ifDone, IntFunction<?> ifFailed) {
         try {
-            writer.write(writes);
+            own.get().writer().write(writes);
         } catch (DataAccessException e) {
             if (writes.stream().noneMatch(write -> write.done)) {
                 throw e;
@@ -232,6 +342,10 @@ public final class EntityStore<T> implements Store<T> {
 
     @Override
     public Object newKeyAt(Instant time) {
+        if (rows.tables().isInPlace()) {
+            throw new InvalidDataAccessApiUsageException("'" + name()
+                    + "' is in an adopted table, whose ids hold no time. Leave the id null, or assign it.");
+        }
         return planner.newKeyAt(time);
     }
 }

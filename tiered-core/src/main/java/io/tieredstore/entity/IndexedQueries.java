@@ -14,7 +14,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Queries on one index, answered with entities: the index gives ids, and only those are loaded. */
 public final class IndexedQueries<T> {
@@ -26,21 +28,38 @@ public final class IndexedQueries<T> {
     private static final int MAX_STREAM_PAGE = 1000;
 
     private final ShardedEntity<T> entity;
-    private final Index index;
+    private final IndexModel model;
+    private final Supplier<Index> index;
+    private final @Nullable AdoptedQueries<T> adopted;
     private final Function<List<Object>, List<T>> load;
 
-    IndexedQueries(ShardedEntity<T> entity, Index index, Function<List<Object>, List<T>> load) {
+    /** {@code index} is not asked for while the entity is in an adopted table. */
+    IndexedQueries(
+            ShardedEntity<T> entity,
+            IndexModel model,
+            Supplier<Index> index,
+            @Nullable AdoptedQueries<T> adopted,
+            Function<List<Object>, List<T>> load) {
         this.entity = entity;
+        this.model = model;
         this.index = index;
+        this.adopted = adopted;
         this.load = load;
     }
 
     public IndexModel model() {
-        return index.model();
+        return model;
     }
 
-    /** An index can be a moment behind its content, so each loaded entity is checked against the query again. */
     public Page<T> entities(IndexQuery query, int limit) {
+        AdoptedQueries<T> own = adopted;
+        return own == null
+                ? fromIndex(query, limit)
+                : own.table().either(() -> own.page(query, limit), () -> fromIndex(query, limit));
+    }
+
+    // An index can be a moment behind its content, so each loaded entity is checked against the query again.
+    private Page<T> fromIndex(IndexQuery query, int limit) {
         return page(
                 query,
                 limit,
@@ -51,7 +70,7 @@ public final class IndexedQueries<T> {
 
     /** From the index alone, unless it is unique: a claim says nothing until its content confirms it. */
     public Page<Object> ids(IndexQuery query, int limit) {
-        if (!model().unique()) {
+        if (!model().unique() && (adopted == null || !adopted.table().isInUse())) {
             return page(query, limit, ids -> ids);
         }
         Page<T> page = entities(query, limit);
@@ -59,7 +78,12 @@ public final class IndexedQueries<T> {
     }
 
     public long count(IndexQuery query) {
-        return model().unique() ? streamIds(query).count() : index.reader().count(query);
+        AdoptedQueries<T> own = adopted;
+        Supplier<Long> fromIndex = () ->
+                model.unique() ? streamIds(query).count() : index.get().reader().count(query);
+        return own == null
+                ? fromIndex.get()
+                : own.table().either(() -> own.index().count(query), fromIndex);
     }
 
     public Stream<T> streamEntities(IndexQuery query) {
@@ -78,7 +102,7 @@ public final class IndexedQueries<T> {
         var items = new ArrayList<E>();
         for (IndexQuery rest = query; ; ) {
             int missing = limit - items.size();
-            List<IndexRow> rows = index.reader().first(rest, missing + 1);
+            List<IndexRow> rows = index.get().reader().first(rest, missing + 1);
             // While a row moves, two owners may list it.
             List<Object> ids =
                     rows.stream().limit(missing).map(IndexRow::id).distinct().toList();

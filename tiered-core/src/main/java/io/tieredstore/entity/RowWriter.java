@@ -15,10 +15,8 @@ import io.tieredstore.sql.GroupCommit;
 import io.tieredstore.sql.JoinedTransaction;
 import io.tieredstore.sql.OwnTransaction;
 import io.tieredstore.sql.Pool;
-import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.SqlErrors;
 import io.tieredstore.sql.Table;
-import io.tieredstore.sql.Transaction;
 import io.tieredstore.sql.Transactions;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +25,6 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.util.function.SingletonSupplier;
 
@@ -130,27 +127,15 @@ final class RowWriter {
 
     private void writeJoined(JoinedTransaction joined, Database database, Map<Table, List<RowWrite>> share) {
         var write = new DatabaseWrite(entity, rows, indexes, database, share);
-        boolean first = !joined.hasWritten();
-        Transaction transaction = joined.writer(database);
+
         var committed = new AtomicBoolean();
         joined.afterEnd(beginWrite.apply(keys(share)));
         joined.afterEnd(() -> write.end(committed.get()));
-        // The caller may catch a failure and commit, so a write of several statements must undo itself.
-        boolean guarded = !indexes.isEmpty() || keys(share).size() > 1;
-        if (guarded) {
-            transaction.execute(Sql.of("SAVEPOINT tiered_write"));
-        }
-        try {
-            write.run(transaction, true);
-        } catch (RuntimeException e) {
-            if (guarded) {
-                undo(transaction, e);
-            }
-            if (first && SqlErrors.is(e, SqlErrors.NO_SUCH_TABLE)) {
-                joined.forgetWrite();
-            }
-            throw e;
-        }
+        GuardedWrite.run(
+                joined,
+                database,
+                !indexes.isEmpty() || keys(share).size() > 1,
+                transaction -> write.run(transaction, true));
         write.following().forEach(joined::follow);
         joined.afterCommit(() -> {
             committed.set(true);
@@ -159,14 +144,6 @@ final class RowWriter {
             }
         });
         markDone(share);
-    }
-
-    private static void undo(Transaction transaction, RuntimeException failure) {
-        try {
-            transaction.execute(Sql.of("ROLLBACK TO SAVEPOINT tiered_write"));
-        } catch (DataAccessException alreadyRolledBack) {
-            failure.addSuppressed(alreadyRolledBack);
-        }
     }
 
     /** Commits the content, and returns what is left to do. A group must not wait for that, so each of its callers does. */

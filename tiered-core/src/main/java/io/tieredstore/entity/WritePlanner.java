@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataIntegrityViolationException;
 
@@ -24,6 +25,10 @@ final class WritePlanner<T> {
     }
 
     RowWrite save(T object, boolean insertOnly) {
+        return save(object, insertOnly, this::newKey);
+    }
+
+    RowWrite save(T object, boolean insertOnly, Supplier<Object> newKey) {
         @Nullable Object[] row = entity.model().toRow(object);
         Attribute id = entity.id();
         Attribute version = entity.version();
@@ -37,7 +42,7 @@ final class WritePlanner<T> {
         }
         boolean keyIsNew = key == null;
         if (key == null) {
-            key = newKey();
+            key = newKey.get();
             row[id.position()] = key;
         } else if (kind != RowWrite.Kind.UPDATE) {
             checkTime(key);

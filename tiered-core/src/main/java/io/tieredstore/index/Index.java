@@ -66,19 +66,7 @@ public final class Index {
         this.catalog = catalog;
         this.directoryName = IndexModel.directoryName(model.name());
         var derivation = new Derivation(content.name(), model.unique());
-        Map<String, FamilyRecord> known = catalog.refresh().families();
-        List<String> databases = placement.isEmpty() && !known.containsKey(model.name())
-                ? content.stored().spread()
-                : placement;
-        // The directory first, so that whoever finds the index in the catalog finds both.
-        IndexModel.directoryOf(model.family())
-                .ifPresent(
-                        directory -> catalog.register(asStored(directory, content, known), databases, CachePolicy.OFF));
-        FamilyTables own = catalog.register(asStored(model.family(), content, known), databases, policy, derivation);
-
-        if (!placement.isEmpty() && !own.stored().apart()) {
-            catalog.keepApart(model.name());
-        }
+        FamilyTables own = register(model, content, placement, policy, catalog);
         this.reconciler = new Reconciler(catalog, model.family(), derivation);
         this.tables = reconciler.index();
         this.status = new IndexStatus(catalog, model.family());
@@ -96,12 +84,35 @@ public final class Index {
                 tables, model.unique(), status, transactions, recentWrites, heads, catalog.gate(content.name()));
     }
 
+    /** Records an index and makes its tables. The fleet then builds it, and the Databus keeps it right. */
+    public static FamilyTables register(
+            IndexModel model, FamilyTables content, List<String> placement, CachePolicy policy, Catalog catalog) {
+        Map<String, FamilyRecord> known = catalog.refresh().families();
+        List<String> databases = placement.isEmpty() && !known.containsKey(model.name())
+                ? content.stored().spread()
+                : placement;
+        // The directory first, so that whoever finds the index in the catalog finds both.
+        IndexModel.directoryOf(model.family())
+                .ifPresent(
+                        directory -> catalog.register(asStored(directory, content, known), databases, CachePolicy.OFF));
+        FamilyTables own = catalog.register(
+                asStored(model.family(), content, known),
+                databases,
+                policy,
+                new Derivation(content.name(), model.unique()));
+        if (!placement.isEmpty() && !own.stored().apart()) {
+            catalog.keepApart(model.name());
+        }
+        return own;
+    }
+
     // An index takes its entity's shard count, which a release may declare as it was or as it is.
     private static TableFamily asStored(TableFamily declared, FamilyTables content, Map<String, FamilyRecord> known) {
         FamilyRecord stored = known.get(declared.name());
         return stored != null
-                        && content.stored().wasResharded()
-                        && content.stored().allowsShards(declared.shards())
+                        && (content.stored().adoption() != null
+                                || (content.stored().wasResharded()
+                                        && content.stored().allowsShards(declared.shards())))
                 ? declared.withShards(stored.family().shards())
                 : declared;
     }

@@ -37,8 +37,13 @@ public final class Attribute {
         this.whenNull = primitive
                 ? java.lang.reflect.Array.get(java.lang.reflect.Array.newInstance(property.getType(), 1), 0)
                 : null;
-        String name =
-                settings == null || settings.name().isEmpty() ? Names.snakeCase(property.getName()) : settings.name();
+        String given = settings == null ? "" : settings.name() + settings.value();
+        require(
+                settings == null
+                        || settings.name().isEmpty()
+                        || settings.value().isEmpty(),
+                "Give the name once.");
+        String name = given.isEmpty() ? Names.snakeCase(property.getName()) : given;
         // Rows from before the field had a version must not look new.
         String defaultValue = property.isVersionProperty()
                 ? "1"

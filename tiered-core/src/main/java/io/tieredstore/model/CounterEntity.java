@@ -1,7 +1,6 @@
 package io.tieredstore.model;
 
 import io.tieredstore.annotation.Counters;
-import io.tieredstore.annotation.Sharded;
 import io.tieredstore.support.TieredConfigurationException;
 import java.util.Optional;
 
@@ -10,7 +9,7 @@ public record CounterEntity<T>(String name, EntityModel<T> model, Attribute id, 
 
     /** Empty if the class is meant to have a table. */
     public static <T> Optional<CounterEntity<T>> of(Class<T> type) {
-        if (type.isAnnotationPresent(Sharded.class)) {
+        if (ShardedEntity.isOne(type)) {
             return Optional.empty();
         }
         var model = new EntityModel<>(type);

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -32,11 +33,16 @@ public record IndexModel(TableFamily family, List<Attribute> attributes, boolean
             Set.of(Long.class, Integer.class, Short.class, String.class, UUID.class);
 
     public static List<IndexModel> of(ShardedEntity<?> entity) {
+        return of(entity, entity.family().shards());
+    }
+
+    /** As they are if the entity has this many shards. */
+    public static List<IndexModel> of(ShardedEntity<?> entity, int shards) {
         var indexes = new ArrayList<IndexModel>();
         for (IndexContent declared : entity.model().type().getAnnotationsByType(IndexContent.class)) {
-            indexes.add(index(entity, declared));
+            indexes.add(index(entity, declared, shards));
         }
-        entity.model().annotatedWith(Unique.class).forEach(attribute -> indexes.add(unique(entity, attribute)));
+        entity.model().annotatedWith(Unique.class).forEach(attribute -> indexes.add(unique(entity, attribute, shards)));
         var names = new HashSet<>(Set.of(entity.name()));
         for (IndexModel index : indexes) {
             if (!names.add(index.name())) {
@@ -48,7 +54,7 @@ public record IndexModel(TableFamily family, List<Attribute> attributes, boolean
         return indexes;
     }
 
-    private static IndexModel index(ShardedEntity<?> entity, IndexContent declared) {
+    private static IndexModel index(ShardedEntity<?> entity, IndexContent declared, int entityShards) {
         String label = entity.model().type().getSimpleName();
         Attribute owner = field(entity, declared.owner());
         var attributes = new ArrayList<>(List.of(owner, entity.id()));
@@ -67,23 +73,27 @@ public record IndexModel(TableFamily family, List<Attribute> attributes, boolean
                     "Use 1 to " + ShardedEntity.MAX_SHARDS + ".");
         }
         String name = declared.name().isEmpty()
-                ? entity.name() + "_by_" + owner.column().name()
+                ? entity.name() + "_by_" + owner.column().name().toLowerCase(Locale.ROOT)
                 : declared.name();
         ShardPeriod period = declared.byPeriod() ? entity.family().period() : ShardPeriod.NONE;
         if (period != ShardPeriod.NONE) {
             Names.table(directoryName(name), label, "@IndexContent");
         }
-        int shards = declared.shards() == 0 ? entity.family().shards() : declared.shards();
+        int shards = declared.shards() == 0 ? entityShards : declared.shards();
         return new IndexModel(
                 family(Names.table(name, label, "@IndexContent"), shards, period, attributes), attributes, false);
     }
 
-    private static IndexModel unique(ShardedEntity<?> entity, Attribute value) {
+    private static IndexModel unique(ShardedEntity<?> entity, Attribute value, int shards) {
         String given = value.property().getRequiredAnnotation(Unique.class).name();
         String name = Names.table(
-                given.isEmpty() ? entity.name() + "_unique_" + value.column().name() : given, value.label(), "@Unique");
+                given.isEmpty()
+                        ? entity.name() + "_unique_" + value.column().name().toLowerCase(Locale.ROOT)
+                        : given,
+                value.label(),
+                "@Unique");
         List<Attribute> attributes = List.of(value, entity.id());
-        return new IndexModel(family(name, entity.family().shards(), ShardPeriod.NONE, attributes), attributes, true);
+        return new IndexModel(family(name, shards, ShardPeriod.NONE, attributes), attributes, true);
     }
 
     private static Attribute field(ShardedEntity<?> entity, String name) {

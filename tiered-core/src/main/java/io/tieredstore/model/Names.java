@@ -14,6 +14,7 @@ public final class Names {
     // 50 characters leave room for shard and period. A name that ended in digits would read as a shard.
     private static final Pattern TABLE = Pattern.compile("(?!tiered_)(?!.*_\\d{4,}$)[a-z][a-z0-9_]{0,49}");
 
+    private static final Pattern ADOPTED = Pattern.compile("(?!_?tiered_)\\w{1,64}");
     private static final Pattern STORED = Pattern.compile("[a-z][a-z0-9_]{0,49}");
 
     private Names() {}
@@ -41,6 +42,15 @@ public final class Names {
                     "Set " + annotation + "(name = ...) to at most 50 of a-z, 0-9 and _, starting with a letter.");
         }
         return name;
+    }
+
+    static String adopted(String table, String where) {
+        if (!ADOPTED.matcher(table).matches()) {
+            throw new TieredConfigurationException(
+                    where + " cannot adopt a table named '" + table + "'.",
+                    "Name one of the application's tables, in A-Z, a-z, 0-9 and _ and without its schema.");
+        }
+        return table;
     }
 
     static String column(String name, String where) {

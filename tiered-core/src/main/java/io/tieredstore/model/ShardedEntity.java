@@ -1,13 +1,16 @@
 package io.tieredstore.model;
 
+import io.tieredstore.annotation.Adopted;
 import io.tieredstore.annotation.Counters;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.support.TieredConfigurationException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.data.annotation.Id;
 import org.springframework.data.annotation.Version;
 
@@ -21,6 +24,7 @@ public final class ShardedEntity<T> {
 
     private final EntityModel<T> model;
     private final Sharded sharded;
+    private final @Nullable String adoptedTable;
     private final Attribute id;
     private final @Nullable Attribute version;
     private final TableFamily family;
@@ -31,12 +35,9 @@ public final class ShardedEntity<T> {
 
     public ShardedEntity(Class<T> type, Conversions conversions) {
         String label = type.getSimpleName();
-        this.sharded = type.getAnnotation(Sharded.class);
-        if (sharded == null) {
-            throw new TieredConfigurationException(
-                    label + " has a TieredRepository but no @Sharded.",
-                    "Annotate it, for example with @Sharded(shards = 4).");
-        }
+        Adopted adopted = type.getAnnotation(Adopted.class);
+        this.adoptedTable = adopted == null ? null : Names.adopted(adopted.table(), label);
+        this.sharded = shardingOf(type, adopted);
         if (type.isAnnotationPresent(Counters.class)) {
             throw new TieredConfigurationException(
                     label + " has both @Sharded and @Counters.",
@@ -56,11 +57,39 @@ public final class ShardedEntity<T> {
                     "Use a Long key, or remove the period from @Sharded.");
         }
         this.family = new TableFamily(
-                Names.table(sharded.name().isEmpty() ? Names.snakeCase(label) : sharded.name(), label, "@Sharded"),
+                Names.table(
+                        sharded.name().isEmpty() ? Names.snakeCase(label) : sharded.name(),
+                        label,
+                        adopted == null ? "@Sharded" : "@Adopted"),
                 sharded.shards(),
                 sharded.period(),
                 List.of(id.column().name()),
                 model.attributes().stream().map(Attribute::column).toList());
+    }
+
+    /** Whether the class is meant to have rows in MySQL. */
+    public static boolean isOne(Class<?> type) {
+        return type.isAnnotationPresent(Sharded.class) || type.isAnnotationPresent(Adopted.class);
+    }
+
+    // An adopted table is one shard without periods.
+    private static Sharded shardingOf(Class<?> type, @Nullable Adopted adopted) {
+        Sharded sharded = type.getAnnotation(Sharded.class);
+        if (sharded != null && adopted != null) {
+            throw new TieredConfigurationException(
+                    type.getSimpleName() + " has both @Adopted and @Sharded.",
+                    "Keep @Adopted until a Shard job has moved the table, and then put @Sharded in its place.");
+        }
+        if (adopted != null) {
+            return AnnotationUtils.synthesizeAnnotation(
+                    Map.of("name", adopted.name(), "allowFullScan", adopted.allowFullScan()), Sharded.class, type);
+        }
+        if (sharded == null) {
+            throw new TieredConfigurationException(
+                    type.getSimpleName() + " has a TieredRepository but no @Sharded.",
+                    "Annotate it, for example with @Sharded(shards = 4), or with @Adopted if its table exists already.");
+        }
+        return sharded;
     }
 
     /** The {@code @Id} field, which must have a key's type. */
@@ -100,6 +129,11 @@ public final class ShardedEntity<T> {
 
     public Sharded sharded() {
         return sharded;
+    }
+
+    /** The table that {@code @Adopted} names, or null. */
+    public @Nullable String adoptedTable() {
+        return adoptedTable;
     }
 
     public Attribute id() {

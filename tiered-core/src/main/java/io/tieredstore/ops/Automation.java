@@ -62,7 +62,10 @@ public final class Automation implements AutoCloseable {
     /** Refuses a field whose type has changed, after proposing the job that would change its column. */
     public void checkTypes(TableFamily declared) {
         FamilyRecord stored = catalog.refresh().families().get(declared.name());
-        if (stored == null || catalog.ddl() == DdlMode.VALIDATE || !works.databus()) {
+        if (stored == null
+                || catalog.tables(stored.name()).isInPlace()
+                || catalog.ddl() == DdlMode.VALIDATE
+                || !works.databus()) {
             return;
         }
         List<ColumnDefinition> retyped = stored.retyped(declared);

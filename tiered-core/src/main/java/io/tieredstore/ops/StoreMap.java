@@ -12,6 +12,7 @@ import io.tieredstore.catalog.Rename;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.ops.job.Targets;
+import io.tieredstore.sql.AdoptedSql;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Table;
 import java.util.HexFormat;
@@ -65,7 +66,7 @@ final class StoreMap {
     }
 
     Location locate(String entity, String id) {
-        FamilyTables tables = Targets.family(catalog, entity);
+        FamilyTables tables = Targets.anyFamily(catalog, entity);
         TableFamily family = tables.stored().family();
         if (family.primaryKey().size() > 1) {
             throw Targets.refusal(
@@ -77,9 +78,15 @@ final class StoreMap {
         int period = tables.periodOf(key);
         Optional<Table> table = tables.current(period).map(placement -> placement.tableOf(key));
         @Nullable
-        Object[] found = tables.following(
-                        () -> new FamilyRows(catalog, entity, family.columns()).find(List.of(key), Database::work, ""))
-                .get(key);
+        Object[] found = tables
+                .following(() -> AdoptedSql.forValues(
+                        List.of(key),
+                        one -> List.copyOf(new FamilyRows(catalog, entity, family.columns())
+                                .find(one, Database::work, "")
+                                .values())))
+                .stream()
+                .findFirst()
+                .orElse(null);
         Map<String, @Nullable String> row = found == null ? null : new LinkedHashMap<>();
         for (int i = 0; row != null && found != null && i < found.length; i++) {
             Object value = found[i];

@@ -2,6 +2,7 @@ package io.tieredstore.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tieredstore.model.Adoption;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.support.Chunks;
 import java.util.ArrayList;
@@ -20,11 +21,22 @@ public final class FamilySql {
 
     private final List<String> key;
     private final String select;
+    private final @Nullable Adoption adoption;
+    private final String selectAdopted;
     private final String columnList;
     private final String overwrite;
     private final RowReader<@Nullable Object[]> reader;
 
     public FamilySql(List<String> primaryKey, List<ColumnDefinition> columns) {
+        this(primaryKey, columns, null);
+    }
+
+    /** Its queries also read the family's adopted table, if it has one. */
+    public FamilySql(List<String> primaryKey, List<ColumnDefinition> columns, @Nullable Adoption adoption) {
+        this.adoption = adoption;
+        this.selectAdopted = adoption == null
+                ? ""
+                : columns.stream().map(c -> AdoptedSql.read(adoption, c)).collect(joining(",", "SELECT ", " FROM "));
         this.key = primaryKey.stream().map(Sql::quote).toList();
         List<String> names = columns.stream().map(c -> Sql.quote(c.name())).toList();
         this.columnList = String.join(",", names);
@@ -41,7 +53,11 @@ public final class FamilySql {
     }
 
     public Sql selectFrom(Table table) {
-        return new Sql().append(select).append(table.quoted());
+        return new Sql().append(selectFor(table)).append(table.quoted());
+    }
+
+    private String selectFor(Table table) {
+        return adoption != null && adoption.table().equals(table.name()) ? selectAdopted : select;
     }
 
     /** Reads the rows with these keys, each part ended by {@code locking}. Up to {@code 2 * KEYS_PER_LIST} take one statement. */
@@ -57,7 +73,7 @@ public final class FamilySql {
                 sql.separate(inLast == 0 ? ";" : " UNION ALL ");
                 inLast += wanted.size();
                 sql.append(parentheses ? "(" : "")
-                        .append(select)
+                        .append(selectFor(entry.getKey()))
                         .append(entry.getKey().quoted());
                 whereKeyIn(sql, wanted).append(locking).append(parentheses ? ")" : "");
             }

@@ -5,6 +5,7 @@ import io.tieredstore.support.Chore;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.springframework.dao.CannotAcquireLockException;
 import org.springframework.dao.DataAccessException;
@@ -18,6 +19,7 @@ import org.springframework.jdbc.support.SQLExceptionTranslator;
 /** Turns JDBC's exceptions into Spring's. */
 public final class SqlErrors {
 
+    public static final int NO_SUCH_COLUMN = 1054;
     public static final int DUPLICATE_COLUMN = 1060;
     public static final int NO_SUCH_TABLE = 1146;
     public static final int LOCK_WAIT_TIMEOUT = 1205;
@@ -28,6 +30,10 @@ public final class SqlErrors {
     private static final int LOCK_NOWAIT = 3572;
     private static final int CHECK_VIOLATED = 3819;
 
+    private static final int NO_DEFAULT = 1364;
+    private static final int INCORRECT_VALUE = 1366;
+    private static final int TRUNCATED = 1265;
+    private static final Set<Integer> MIXED_COLLATIONS = Set.of(1267, 1270, 1271, 3854, 3988);
     private static final int DEADLOCK_ATTEMPTS = 4;
     private static final SQLExceptionTranslator STANDARD = new SQLExceptionSubclassTranslator();
 
@@ -61,7 +67,8 @@ public final class SqlErrors {
                         where + ": " + e.getMessage()
                                 + ". Restore it from a backup or, if its period is meant to go, start a DropPeriod job for that.",
                         e);
-            case CHECK_VIOLATED -> new DataIntegrityViolationException(where + ": " + e.getMessage(), e);
+            case CHECK_VIOLATED, NO_DEFAULT, INCORRECT_VALUE, TRUNCATED ->
+                new DataIntegrityViolationException(where + ": " + e.getMessage(), e);
             case TABLE_NEWER_THAN_SNAPSHOT ->
                 new TransientDataAccessResourceException(
                         where
@@ -76,6 +83,11 @@ public final class SqlErrors {
 
     public static boolean is(Throwable failure, int code) {
         return failure.getCause() instanceof SQLException cause && cause.getErrorCode() == code;
+    }
+
+    /** Whether a column was compared with a text that its character set cannot hold. */
+    public static boolean isForeignText(Throwable failure) {
+        return MIXED_COLLATIONS.stream().anyMatch(code -> is(failure, code));
     }
 
     /** Repeats a whole transaction that MySQL has rolled back to break a deadlock. */

@@ -3,6 +3,7 @@ package io.tieredstore.binlog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class CheckpointFormatTest {
@@ -26,10 +27,11 @@ class CheckpointFormatTest {
     void shapes_areGolden() {
         var shapes = new TableShapes(
                 List.of(new TableShapes.Shape("blog", "CREATE TABLE a_0000 (id INT)", List.of("a_0000", "a_0001"))),
-                List.of(new TableShapes.Statement("blog", "DROP TABLE a_0001")));
+                List.of(new TableShapes.Statement("blog", "DROP TABLE a_0001")),
+                Set.of("order"));
         String json = """
                 {"shapes":[{"schema":"blog","createFirst":"CREATE TABLE a_0000 (id INT)","tables":["a_0000","a_0001"]}],\
-                "since":[{"schema":"blog","ddl":"DROP TABLE a_0001"}]}""";
+                "since":[{"schema":"blog","ddl":"DROP TABLE a_0001"}],"adopters":["order"]}""";
 
         assertThat(shapes.toJson()).isEqualTo(json);
         assertThat(TableShapes.fromJson(json)).isEqualTo(shapes);

@@ -58,6 +58,7 @@ public final class BackupWork implements Work {
 
     @Override
     public Plan plan() {
+        Targets.checkNotInPlace(catalog, task.entity());
         var folder = new BackupFolder(root, task.name());
         if (Files.exists(folder.path())) {
             throw Targets.refusal(folder.path() + " exists already.", "Choose another name, or delete it.");

@@ -81,6 +81,7 @@ public final class RestoreWork implements Work {
     }
 
     private void checkFits(Manifest manifest) {
+        Targets.checkNotInPlace(catalog, manifest.entity());
         String remedy = "Run a release that declares it as it was then.";
         if (!stores.has(manifest.entity())
                 || stores.isInHBase(manifest.entity())

@@ -38,7 +38,9 @@ record Family(FamilyRecord stored, List<Table> tables) {
     NavigableMap<Integer, List<Table>> byPeriod() {
         return tables.stream()
                 .collect(groupingBy(
-                        table -> TableName.parse(table.name()).orElseThrow().period(),
+                        table -> unit() == ShardPeriod.NONE
+                                ? Periods.ALL_TIME
+                                : TableName.parse(table.name()).orElseThrow().period(),
                         TreeMap::new,
                         Collectors.toList()));
     }

@@ -74,6 +74,10 @@ final class SchemaDrift {
     }
 
     void check(Family family, Findings findings) {
+        if (catalog.tables(family.name()).isInPlace()) {
+            // Its shape is its owner's business, and start-up has checked what the entity needs.
+            return;
+        }
         Map<Drift, List<String>> drifts = drifts(family);
         if (drifts.isEmpty()) {
             return;

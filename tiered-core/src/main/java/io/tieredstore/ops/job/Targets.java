@@ -20,7 +20,24 @@ public final class Targets {
 
     private Targets() {}
 
+    /** A family whose tables are the library's own. */
     public static FamilyTables family(Catalog catalog, String name) {
+        FamilyTables tables = anyFamily(catalog, name);
+        checkNotInPlace(catalog, name);
+        return tables;
+    }
+
+    public static void checkNotInPlace(Catalog catalog, String name) {
+        if (name != null
+                && catalog.refresh().families().containsKey(name)
+                && catalog.tables(name).isInPlace()) {
+            throw refusal(
+                    "'" + name + "' is in an adopted table, which is not the library's to change or back up.",
+                    "Use the tools that you have for that table, or move it into shards with a Shard job first.");
+        }
+    }
+
+    public static FamilyTables anyFamily(Catalog catalog, String name) {
         Set<String> names = new TreeSet<>(catalog.refresh().families().keySet());
         if (name == null || !names.contains(name)) {
             throw refusal("No entity with tables is named " + shown(name) + ".", "Use one of " + names + ".");

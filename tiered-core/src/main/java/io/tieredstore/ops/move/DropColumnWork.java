@@ -30,7 +30,7 @@ public final class DropColumnWork extends ReplacingWork {
 
     /** The columns that could be dropped now. A stream's payloads and an index's repair need all that there have been. */
     public static List<ColumnDefinition> candidates(Catalog catalog, Instances instances, FamilyRecord stored) {
-        if (stored.family().keyedByTime() || stored.derivation() != null) {
+        if (stored.family().keyedByTime() || catalog.tables(stored.name()).isInPlace() || stored.derivation() != null) {
             return List.of();
         }
         return instances.unusedColumns(stored.family()).stream()

@@ -65,7 +65,7 @@ public final class MissingSql {
         catalog.refresh();
         for (FamilyTables tables : catalog.declaredHere()) {
             missing.addPeriods(tables.stored().family(), tables.stored().spread(), from, to);
-            missing.addColumns(tables.stored().family(), tables.all());
+            missing.addColumns(tables.stored().family(), tables.isInPlace() ? List.of() : tables.all());
         }
         return missing.scripts();
     }
@@ -112,7 +112,10 @@ public final class MissingSql {
             TableFamily family =
                     record == null ? tables.family() : record.family().withColumnsOf(tables.family());
             families.put(name, family);
-            if (catalog != null && record != null && !family.equals(record.family())) {
+            if (catalog != null
+                    && record != null
+                    && !catalog.tables(name).isInPlace()
+                    && !family.equals(record.family())) {
                 addColumns(family, catalog.tables(name).all());
             }
         }
