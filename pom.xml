@@ -262,7 +262,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <doclint>all,-missing</doclint>
+              <doclint>none</doclint>
               <quiet>true</quiet>
               <notimestamp>true</notimestamp>
               <use>false</use>

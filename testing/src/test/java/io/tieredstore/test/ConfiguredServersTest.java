@@ -20,6 +20,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.jdbc.DataSourceBuilder;
+import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.context.TestConfiguration;
 import org.springframework.context.ApplicationContextInitializer;
@@ -135,6 +136,37 @@ class ConfiguredServersTest {
     @Test
     void withoutDevelopmentServices_isRefused() {
         assertRefused(new NothingStarted(), "No local server was started");
+    }
+
+    @TieredTest
+    static class OwnDetails {
+        @TestConfiguration
+        static class Theirs {
+            @Bean
+            JdbcConnectionDetails details() {
+                return new JdbcConnectionDetails() {
+                    @Override
+                    public String getJdbcUrl() {
+                        return url;
+                    }
+
+                    @Override
+                    public String getUsername() {
+                        return sql.username();
+                    }
+
+                    @Override
+                    public String getPassword() {
+                        return sql.password();
+                    }
+                };
+            }
+        }
+    }
+
+    @Test
+    void inConnectionDetails_areRefused() {
+        assertRefused(new OwnDetails(), "No local server was started for spring.datasource.url");
     }
 
     @TieredTest

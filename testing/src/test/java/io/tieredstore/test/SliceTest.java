@@ -20,11 +20,13 @@ import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -70,7 +72,8 @@ class SliceTest {
     ApplicationContext context;
 
     @Test
-    void otherComponents_areNotLoaded() {
+    void components_areLoadedOnlyIfRepositoriesNeedThem() {
+        assertThat(context.getBeanNamesForType(ConversionSetup.class)).hasSize(1);
         assertThat(context.getBeanNamesForType(Mailer.class)).isEmpty();
     }
 
@@ -178,8 +181,13 @@ class SliceTest {
     }
 
     @Nested
-    @TieredTest(strict = true)
+    @TieredTest(strict = true, includeFilters = @ComponentScan.Filter(Service.class))
     class Strict {
+        @Test
+        void includeFilters_addComponents() {
+            assertThat(context.getBeanNamesForType(Mailer.class)).hasSize(1);
+        }
+
         @Test
         void twoKeysOfASpreadEntity_areRefused() {
             assertRefused("a row of 'post' on [east, west] and another of 'post'", () -> {

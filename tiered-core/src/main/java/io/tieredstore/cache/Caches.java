@@ -15,6 +15,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
 
 /** This instance's regions, and what they share. */
 public final class Caches implements AutoCloseable {

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.springframework.dao.DataAccessException;
 
 /** Something that runs statements: a pool, or one connection. Failures are Spring's {@link DataAccessException}s. */
 public interface SqlRunner {

@@ -1,6 +1,7 @@
 package io.tieredstore.ops.job;
 
 import io.tieredstore.ops.Plan;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
 
 /** One task, worked out against the catalog. */
 public interface Work {
