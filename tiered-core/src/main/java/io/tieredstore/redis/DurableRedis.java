@@ -57,6 +57,7 @@ public final class DurableRedis implements AutoCloseable {
 
     private final DurableRedisSettings settings;
     private final long openedAt = System.nanoTime();
+    private final Duration longestWait;
     private final RedisLink link;
     private final Durability durability;
 
@@ -71,6 +72,7 @@ public final class DurableRedis implements AutoCloseable {
     /** Refuses a Redis that can lose data. If it is down, that check comes before its first use. */
     public DurableRedis(DurableRedisSettings settings, Meters meters) {
         this.settings = settings;
+        this.longestWait = settings.timeout().plus(COMMAND_TIMEOUT).multipliedBy(2);
         this.link = new RedisLink(settings.address(), Collections.min(List.of(settings.timeout(), COMMAND_TIMEOUT)));
         this.impatient = settings.timeoutIsDefault() && link.isSingle();
         this.durability = new Durability(link, settings.property());
@@ -105,11 +107,10 @@ public final class DurableRedis implements AutoCloseable {
     @Nullable
     ScriptFailure await(Future<?> request) {
         try {
-            Duration limit = settings.timeout().plus(COMMAND_TIMEOUT).multipliedBy(2);
             if (impatient) {
-                awaitWhileAnswering(request, limit);
+                awaitWhileAnswering(request);
             } else {
-                Waits.await(request, limit, "Redis");
+                Waits.await(request, longestWait, "Redis");
             }
             return null;
         } catch (DataAccessException e) {
@@ -118,7 +119,7 @@ public final class DurableRedis implements AutoCloseable {
         }
     }
 
-    private void awaitWhileAnswering(Future<?> request, Duration limit) {
+    private void awaitWhileAnswering(Future<?> request) {
         for (int step = 1; ; step++) {
             try {
                 Waits.await(request, STEP, "Redis");
@@ -128,7 +129,7 @@ public final class DurableRedis implements AutoCloseable {
                 if (server != null && step == STEPS_UNTIL_PROBE) {
                     server.probeSoon();
                 }
-                if ((step >= STEPS_FOR_A_SILENT_SERVER && !isServing(server)) || step >= limit.dividedBy(STEP)) {
+                if ((step >= STEPS_FOR_A_SILENT_SERVER && !isServing(server)) || step >= longestWait.dividedBy(STEP)) {
                     throw new QueryTimeoutException(
                             "No answer from Redis within "
                                     + STEP.multipliedBy(step).toMillis() + " ms",

@@ -24,10 +24,11 @@ public final class Combiner<Q, R> {
     }
 
     /** One caller's request and its eventual answer. */
-    public static final class Call<Q, R> extends CompletableFuture<R> {
+    public static final class Call<Q, R> extends Relay.Answer<R> {
         private final Q request;
 
-        private Call(Q request) {
+        private Call(Q request, Relay relay) {
+            super(relay);
             this.request = request;
         }
 
@@ -44,6 +45,7 @@ public final class Combiner<Q, R> {
     private final int maxWaiting;
     private final Sender<Q, R> sender;
     private final ArrayDeque<Call<Q, R>> waiting = new ArrayDeque<>();
+    private final Relay relay = new Relay();
 
     // If the combiner overlaps, what every call gets once its batch has ended.
     private final @Nullable R commonAnswer;
@@ -77,7 +79,7 @@ public final class Combiner<Q, R> {
     }
 
     public CompletableFuture<R> submit(Q request) {
-        var call = new Call<Q, R>(request);
+        var call = new Call<Q, R>(request, relay);
         synchronized (waiting) {
             if (inFlight) {
                 if (waiting.size() >= maxWaiting) {

@@ -26,7 +26,9 @@ end
 local function locate(bucket, id)
   local match, at, last = find(bucket, id, 1, true), 1, #bucket
   while match and at <= last do
-    local first, following = extent(bucket, at)
+    local first, length = at + 1, byte(bucket, at)
+    local following = first + length
+    if length == 255 then first, following = extent(bucket, at) end
     if first > match then match = find(bucket, id, first, true) end
     if first == match then return at, first + #id, following end
     at = following
@@ -63,6 +65,11 @@ local function change(values, kind, slot, high, low)
     at = at + 1
   end
   if slot > 0 then values, at = values .. string.rep('\0', slot), at + slot end
+  -- Most changes add a little to a positive count, and touch only its first byte.
+  local digit = kind == ADD and high == 0 and byte(values, at)
+  if digit and digit % 2 == 0 and digit % 128 + 2 * low < 128 then
+    return sub(values, 1, at - 1) .. char(digit + 2 * low) .. sub(values, at + 1)
+  end
   local oldHigh, oldLow, following = decode(values, at)
   if kind ~= SET then
     high, low = high + oldHigh, low + oldLow
