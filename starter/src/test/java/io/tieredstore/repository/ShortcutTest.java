@@ -58,6 +58,18 @@ class ShortcutTest {
     }
 
     @Test
+    void findAllById_inherited_bypassesTheInterceptors() {
+        Iterable<Long> ids = () -> {
+            assertThat(new Throwable().getStackTrace())
+                    .noneMatch(frame -> frame.getClassName().endsWith("Interceptor")
+                            && frame.getClassName().startsWith("org.springframework"));
+            return List.of(1L).iterator();
+        };
+
+        assertThat(instance.get(Plain.class).findAllById(ids)).containsExactly(ONE);
+    }
+
+    @Test
     void findAllById_nulls_areRefused() {
         Plain memos = instance.get(Plain.class);
 

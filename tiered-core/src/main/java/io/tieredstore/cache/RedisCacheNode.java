@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lettuce.core.RedisFuture;
 import io.lettuce.core.ScriptOutputType;
-import io.lettuce.core.SetArgs;
 import io.lettuce.core.api.async.RedisAsyncCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.ValueListOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
 import io.tieredstore.redis.RedisLink;
 import io.tieredstore.redis.RedisSession;
 import io.tieredstore.redis.Script;
@@ -17,12 +20,12 @@ import io.tieredstore.support.Waits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +35,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class RedisCacheNode extends CacheNode {
 
+    /** Takes the token and its life. Answers with a 1 for each lease that it won, and a 0 for each other. */
+    private static final byte[] LEASE = """
+            local won = {}
+            for i = 1, #KEYS do won[i] = redis.call('SET', KEYS[i], ARGV[1], 'NX', 'PX', ARGV[2]) and 1 or 0 end
+            return table.concat(won)""".getBytes(UTF_8);
+
+    /** Takes the token, and then each key's value and life. */
     private static final byte[] FILL = """
-            if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end
-            if ARGV[2] == '' then redis.call('DEL', KEYS[1]) else redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end
-            return 1""".getBytes(UTF_8);
+            for i = 1, #KEYS do
+              if redis.call('GET', KEYS[i]) == ARGV[1] then
+                if ARGV[2 * i] == '' then redis.call('DEL', KEYS[i])
+                else redis.call('SET', KEYS[i], ARGV[2 * i], 'PX', ARGV[2 * i + 1]) end
+              end
+            end""".getBytes(UTF_8);
+
+    private static final int KEYS_PER_SCRIPT = 100;
 
     private static final int KEYS_PER_DELETE = 1000;
 
@@ -61,39 +76,46 @@ final class RedisCacheNode extends CacheNode {
         var keys = new ArrayList<byte[]>(batch.size());
         batch.forEach(call -> keys.addAll(call.request()));
         if (link.isCluster()) {
-            return each(keys, commands::get, ELSEWHERE).thenAccept(values -> answer(batch, values::get));
+            return each(keys, one -> commands.get(one[0]), ELSEWHERE).thenAccept(values -> answer(batch, values));
         }
         if (keys.size() == 1) {
             return commands.get(keys.get(0))
                     .thenAccept(value -> batch.get(0).complete(Collections.singletonList(value)));
         }
-        return commands.mget(keys.toArray(byte[][]::new))
-                .thenAccept(values -> answer(
-                        batch, i -> values.get(i).hasValue() ? values.get(i).getValue() : null));
+        // Not mget(), which wraps each value with its key.
+        return commands.dispatch(
+                        CommandType.MGET,
+                        new ValueListOutput<>(ByteArrayCodec.INSTANCE),
+                        new CommandArgs<>(ByteArrayCodec.INSTANCE).addKeys(keys))
+                .thenAccept(values -> answer(batch, values));
     }
 
-    private static void answer(
-            List<Call<List<byte[]>, List<byte @Nullable []>>> batch, IntFunction<byte @Nullable []> values) {
+    private static void answer(List<Call<List<byte[]>, List<byte @Nullable []>>> batch, List<byte[]> values) {
         int next = 0;
         for (var call : batch) {
-            var answer = new ArrayList<byte @Nullable []>(call.request().size());
-            while (answer.size() < call.request().size()) {
-                answer.add(values.apply(next++));
-            }
-            call.complete(answer);
+            call.complete(Collections.unmodifiableList(
+                    values.subList(next, next + call.request().size())));
+            next += call.request().size();
         }
     }
 
-    /** Sends a command for each key at once. One that is redirected gives {@code redirected}. */
+    /** A script or a DEL takes many keys, but on a cluster only those of one slot. */
+    private <I> List<List<I>> parts(List<I> items) {
+        return Chunks.of(items, link.isCluster() ? 1 : KEYS_PER_SCRIPT);
+    }
+
+    /** Sends a command for each part at once. One that is redirected gives {@code redirected}. */
     private <R> CompletableFuture<List<R>> each(
-            List<byte[]> keys, Function<byte[], RedisFuture<R>> command, R redirected) {
-        List<CompletableFuture<R>> replies = keys.stream()
-                .map(key -> command.apply(key).toCompletableFuture().exceptionally(failure -> {
-                    if (link.isCluster() && link.isRedirection(failure, link.slotOf(key))) {
-                        return redirected;
-                    }
-                    throw new CompletionException(failure);
-                }))
+            List<byte[]> keys, Function<byte[][], RedisFuture<R>> command, R redirected) {
+        List<CompletableFuture<R>> replies = parts(keys).stream()
+                .map(part -> command.apply(part.toArray(byte[][]::new))
+                        .toCompletableFuture()
+                        .exceptionally(failure -> {
+                            if (link.isCluster() && link.isRedirection(failure, link.slotOf(part.get(0)))) {
+                                return redirected;
+                            }
+                            throw new CompletionException(failure);
+                        }))
                 .toList();
         return CompletableFuture.allOf(replies.toArray(CompletableFuture<?>[]::new))
                 .thenApply(done -> replies.stream().map(CompletableFuture::join).toList());
@@ -103,28 +125,35 @@ final class RedisCacheNode extends CacheNode {
     boolean[] lease(List<byte[]> keys, List<byte[]> dead, byte[] token) {
         // A dead key that stays only loses its lease.
         var unused = each(dead, commands::del, 0L);
-        SetArgs ifEmpty = SetArgs.Builder.nx().px(SharedTier.LEASE_TIME);
-        List<String> replies =
-                Waits.await(each(keys, key -> commands.set(key, token, ifEmpty), ""), SharedTier.TIMEOUT, "Redis");
+        byte[] life = Script.argument(SharedTier.LEASE_TIME.toMillis());
+        List<byte[]> replies = Waits.await(
+                each(keys, part -> commands.eval(LEASE, ScriptOutputType.VALUE, part, token, life), new byte[] {'0'}),
+                SharedTier.TIMEOUT,
+                "Redis");
         var won = new boolean[keys.size()];
-        for (int i = 0; i < won.length; i++) {
-            won[i] = "OK".equals(replies.get(i));
+        int next = 0;
+        for (byte[] reply : replies) {
+            for (byte digit : reply) {
+                won[next++] = digit == '1';
+            }
         }
         return won;
     }
 
     @Override
     void fill(List<Fill> fills, byte[] token) {
-        for (Fill fill : fills) {
-            byte[] value = fill.value();
+        for (List<Fill> part : parts(fills)) {
+            var arguments = new ArrayList<>(List.of(token));
+            for (Fill fill : part) {
+                arguments.add(Objects.requireNonNullElse(fill.value(), new byte[0]));
+                arguments.add(Script.argument(Math.max(1, fill.ttl().toMillis())));
+            }
             // A fill that fails leaves a lease, which expires.
             var unused = commands.eval(
                     FILL,
-                    ScriptOutputType.INTEGER,
-                    new byte[][] {fill.key()},
-                    token,
-                    value == null ? new byte[0] : value,
-                    Script.argument(Math.max(1, fill.ttl().toMillis())));
+                    ScriptOutputType.VALUE,
+                    part.stream().map(Fill::key).toArray(byte[][]::new),
+                    arguments.toArray(byte[][]::new));
         }
     }
 

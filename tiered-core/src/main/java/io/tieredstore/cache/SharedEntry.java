@@ -4,10 +4,11 @@ import io.tieredstore.model.Keys;
 import io.tieredstore.support.ByteWriter;
 import java.nio.ByteBuffer;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes under a key of the shared tier, format 1: a kind, then either a lease's random token, or the epoch, the
+ * The bytes under a key of the shared tier, format 1: a kind, then either a lease's unique token, or the epoch, the
  * fingerprint XOR the slot's epoch, the expiry in milliseconds since 1970 and the value.
  */
 final class SharedEntry {
@@ -18,10 +19,14 @@ final class SharedEntry {
     private static final int VALUE = 0x11;
     private static final int ABSENT = 0x12;
 
+    // A random UUID for each lease would take a lock that all threads share.
+    private static final long INSTANCE = UUID.randomUUID().getLeastSignificantBits();
+    private static final AtomicLong LEASES = new AtomicLong(UUID.randomUUID().getMostSignificantBits());
+
     private SharedEntry() {}
 
     static byte[] newLease() {
-        UUID token = UUID.randomUUID();
+        var token = new UUID(INSTANCE, LEASES.incrementAndGet());
         return new ByteWriter().writeByte(LEASE).writeRaw(Keys.bytes(token)).toBytes();
     }
 

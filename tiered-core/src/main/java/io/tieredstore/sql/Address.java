@@ -69,6 +69,8 @@ record Address(DatabaseSettings settings, String url, boolean replica) {
         // No statement has JDBC escapes, so the driver need not look for them.
         properties.put("processEscapeCodesForPrepStmts", "false");
         properties.put("enableEscapeProcessing", "false");
+        properties.put("dontCheckOnDuplicateKeyUpdateInSQL", "true");
+        properties.put("maintainTimeStats", "false");
         // It would bring a connection to another server unchecked.
         properties.put("autoReconnect", "false");
         properties.put("connectTimeout", Long.toString(patience.toMillis()));

@@ -34,7 +34,8 @@ final class Shortcut implements InvocationHandler {
         Object call(Object[] arguments) throws Throwable;
     }
 
-    private static final Set<String> INHERITED = Set.of("findById", "findAllById", "add", "mightContain", "append");
+    private static final Set<String> INHERITED =
+            Set.of("findById", "findAllById", "existsById", "add", "mightContain", "append");
 
     private final Object chain;
     private final InvocationHandler chainHandler;
@@ -68,7 +69,7 @@ final class Shortcut implements InvocationHandler {
         var direct = new HashMap<Method, Direct>();
         var customised = new HashSet<String>();
         for (Method method : repositoryInterface.getMethods()) {
-            if (information.isCustomMethod(method) || method.isDefault()) {
+            if (information.isCustomMethod(method) || (method.isDefault() && !method.isBridge())) {
                 customised.add(method.getName());
             } else if (INHERITED.contains(method.getName())
                     && method.getDeclaringClass().isInstance(target)) {
