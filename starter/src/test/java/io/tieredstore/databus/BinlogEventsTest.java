@@ -62,6 +62,43 @@ class BinlogEventsTest {
         fleet.assertCached(key, Tiering.REDIS_ONLY, "new");
     }
 
+    /** One row stands for its transaction, and for no other that is handled with it. */
+    @Test
+    void change_notYetVisibleBehindOneThatIs_isWaitedForToo() {
+        Key committed = fleet.cachedKey(Tiering.REDIS_ONLY);
+        Key key = fleet.cachedKey(Tiering.REDIS_ONLY);
+        Key holder = fleet.cachedKey(Tiering.REDIS_ONLY);
+        TcpProxy.Count notices = fleet.leader().redis().count("PUBLISH", Tiering.REDIS_ONLY.entity());
+
+        fleet.database()
+                .inOneSession(blocker -> fleet.database().inOneSession(sql -> {
+                    // The Databus waits a second for this row, and the next two changes gather behind it.
+                    Stream.of("XA START 'h'", holder.upsert("held"), "XA END 'h'", "XA PREPARE 'h'")
+                            .forEach(blocker::execute);
+                    eventually()
+                            .until(() -> !sql.queryForList(
+                                            "SELECT id FROM information_schema.processlist WHERE info LIKE '(SELECT%LOCK IN SHARE MODE)'")
+                                    .isEmpty());
+                    Stream.of(
+                                    committed.upsert("new"),
+                                    "XA START 'x'",
+                                    key.upsert("new"),
+                                    "XA END 'x'",
+                                    "XA PREPARE 'x'")
+                            .forEach(sql::execute);
+                    blocker.execute("XA COMMIT 'h'");
+                    try {
+                        eventually().until(() -> notices.get() > 1);
+                        fleet.assertCached(key, Tiering.REDIS_ONLY, "old");
+                    } finally {
+                        sql.execute("XA COMMIT 'x'");
+                    }
+                }));
+        fleet.settle();
+
+        fleet.assertCached(key, Tiering.REDIS_ONLY, "new");
+    }
+
     @Test
     void keyChanged_bothKeysAreInvalidated() {
         Key from = fleet.cachedKey(TIERING);

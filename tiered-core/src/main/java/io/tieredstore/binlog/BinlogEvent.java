@@ -4,6 +4,7 @@ import io.tieredstore.catalog.ScratchNames;
 import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Table;
+import io.tieredstore.sql.Transaction;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
@@ -18,12 +19,16 @@ import org.jspecify.annotations.Nullable;
 /** What Debezium saw, as far as the library cares. */
 public sealed interface BinlogEvent {
 
+    /** The same only for rows of one transaction. Debezium's offset names the place where that starts. */
+    record Transaction(@Nullable Object file, @Nullable Object position, String gtid) {}
+
     /** An insert has no {@code before}, and a delete no {@code after}. */
     record Row(
             Table table,
             @Nullable RowImage before,
             @Nullable RowImage after,
-            Instant time) implements BinlogEvent {
+            Instant time,
+            Transaction transaction) implements BinlogEvent {
 
         /** About how much heap it takes. */
         public long bytes() {
@@ -103,7 +108,11 @@ public sealed interface BinlogEvent {
                             new Table(database, table),
                             RowImage.of(value.getStruct("before")),
                             RowImage.of(value.getStruct("after")),
-                            Instant.ofEpochMilli(source.getInt64("ts_ms")));
+                            Instant.ofEpochMilli(source.getInt64("ts_ms")),
+                            new Transaction(
+                                    record.sourceOffset().get("file"),
+                                    record.sourceOffset().get("pos"),
+                                    gtidOf(record)));
         });
     }
 }

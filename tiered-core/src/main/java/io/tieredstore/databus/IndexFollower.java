@@ -11,6 +11,7 @@ import io.tieredstore.index.IndexRow;
 import io.tieredstore.index.Reconciler;
 import io.tieredstore.support.Chore;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -89,7 +90,7 @@ final class IndexFollower {
      */
     void follow(List<BinlogEvent.Row> contentChanges, List<BinlogEvent.Row> indexChanges, boolean mayWait) {
 
-        var touched = new HashSet<Object>();
+        var touched = new ArrayList<Object>(contentChanges.size() + indexChanges.size());
         replay(contentChanges, History::contentChanged, touched);
         replay(indexChanges, History::indexChanged, touched);
         touched.forEach(key -> histories.computeIfPresent(key, (k, history) -> history.addsUp() ? null : history));
@@ -128,7 +129,7 @@ final class IndexFollower {
     }
 
     // A change never has two ids: Debezium turns an update of the primary key into a delete and an insert.
-    private void replay(List<BinlogEvent.Row> changes, Step step, Set<Object> touched) {
+    private void replay(List<BinlogEvent.Row> changes, Step step, List<Object> touched) {
         for (BinlogEvent.Row change : changes) {
             IndexRow before = project(change.before());
             IndexRow after = project(change.after());
@@ -150,16 +151,17 @@ final class IndexFollower {
 
     /** One id's recent changes. If the index's changes mirror the content's, there is nothing to look up. */
     private static final class History {
-        final Set<Object> owners = new HashSet<>();
-        private final Map<Object, IndexRow> indexed = new HashMap<>();
-        private final Set<Object> changedInContent = new HashSet<>();
-        private final Set<Object> changedInIndex = new HashSet<>();
+        // Lists, since nearly every id has one owner, and a bulk write has a history for each of its rows.
+        final List<Object> owners = new ArrayList<>(1);
+        private final List<IndexRow> indexed = new ArrayList<>(1);
+        private final List<Object> changedInContent = new ArrayList<>(1);
+        private final List<Object> changedInIndex = new ArrayList<>(1);
         private @Nullable IndexRow expected;
         private boolean contentSeen;
 
         void contentChanged(@Nullable IndexRow before, @Nullable IndexRow after) {
             if (!contentSeen && before != null && !owners.contains(before.owner())) {
-                indexed.put(before.owner(), before);
+                indexed.add(before);
             }
             contentSeen = true;
             expected = after;
@@ -170,21 +172,20 @@ final class IndexFollower {
         }
 
         void indexChanged(@Nullable IndexRow before, @Nullable IndexRow after) {
-            if (before != null) {
-                indexed.remove(before.owner());
-            }
+            indexed.removeIf(row -> (before != null && row.owner().equals(before.owner()))
+                    || (after != null && row.owner().equals(after.owner())));
             if (after != null) {
-                indexed.put(after.owner(), after);
+                indexed.add(after);
             }
             note(before, after, owners);
             note(before, after, changedInIndex);
         }
 
-        private static void note(@Nullable IndexRow before, @Nullable IndexRow after, Set<Object> into) {
-            if (before != null) {
+        private static void note(@Nullable IndexRow before, @Nullable IndexRow after, List<Object> into) {
+            if (before != null && !into.contains(before.owner())) {
                 into.add(before.owner());
             }
-            if (after != null) {
+            if (after != null && !into.contains(after.owner())) {
                 into.add(after.owner());
             }
         }
@@ -193,7 +194,7 @@ final class IndexFollower {
         boolean addsUp() {
             return contentSeen
                     && changedInIndex.containsAll(changedInContent)
-                    && indexed.equals(expected == null ? Map.of() : Map.of(expected.owner(), expected));
+                    && (expected == null ? indexed.isEmpty() : indexed.size() == 1 && indexed.contains(expected));
         }
     }
 }

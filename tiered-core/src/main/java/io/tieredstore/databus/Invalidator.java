@@ -94,8 +94,9 @@ final class Invalidator implements BinlogHandler {
         }
         followNewIndexes();
         locked.forEach((family, waiting) -> waiting.releaseUnlocked(changes -> released(family, changes)));
+        var visible = new HashSet<BinlogEvent.Transaction>();
         rows.forEach((family, changes) ->
-                unlessUnreadable(family, () -> invalidate(catalog.tables(family).stored(), changes)));
+                unlessUnreadable(family, () -> invalidate(catalog.tables(family).stored(), changes, visible)));
         locked.values().removeIf(LockedRows::isEmpty);
         // A large batch is part of a bulk write, whose content and index rows come apart. The next nonce ends the wait.
         boolean mayWait = events.size() >= BULK_BATCH && nonces.isEmpty();
@@ -200,7 +201,8 @@ final class Invalidator implements BinlogHandler {
         return requireNonNull(index.derivation()).content();
     }
 
-    private void invalidate(FamilyRecord stored, List<BinlogEvent.Row> changes) {
+    /** {@code visible} has the transactions that the rows of other families have shown to be committed. */
+    private void invalidate(FamilyRecord stored, List<BinlogEvent.Row> changes, Set<BinlogEvent.Transaction> visible) {
         TableFamily family = stored.family();
         boolean reconciled = stored.derivation() != null
                 || indexes.values().stream()
@@ -209,7 +211,13 @@ final class Invalidator implements BinlogHandler {
             return;
         }
         try {
-            VisibilityBarrier.await(family, changes, Database::control);
+            VisibilityBarrier.await(
+                    family,
+                    changes.stream()
+                            .filter(change -> !visible.contains(change.transaction()))
+                            .toList(),
+                    Database::control);
+            changes.forEach(change -> visible.add(change.transaction()));
             LockedRows earlier = locked.get(family.name());
             if (earlier != null) {
                 earlier.releaseBehind(changes, released -> released(family.name(), released));
