@@ -24,6 +24,8 @@
     <warmUps>8</warmUps>
     <posts>100000</posts>
     <recordings>false</recordings>
+    <virtualThreads>false</virtualThreads>
+    <jmh.version>1.37</jmh.version>
   </properties>
 
   <dependencies>
@@ -47,6 +49,21 @@
       <groupId>org.hdrhistogram</groupId>
       <artifactId>HdrHistogram</artifactId>
       <version>2.2.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>site.ycsb</groupId>
+      <artifactId>core</artifactId>
+      <version>0.17.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jfree</groupId>
+      <artifactId>jfreechart</artifactId>
+      <version>1.5.6</version>
     </dependency>
 
     <!-- Rivals -->
@@ -81,6 +98,23 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <profile>
       <id>bench</id>
@@ -112,6 +146,7 @@
                     <argument>-DwarmUps=${warmUps}</argument>
                     <argument>-Dposts=${posts}</argument>
                     <argument>-Drecordings=${recordings}</argument>
+                    <argument>-DvirtualThreads=${virtualThreads}</argument>
                     <argument>-Doutput=${project.build.directory}</argument>
                     <argument>-classpath</argument>
                     <classpath/>

@@ -4,11 +4,16 @@ import static io.tieredstore.benchmarks.harness.Target.atLeast;
 import static io.tieredstore.benchmarks.harness.Target.atMost;
 import static io.tieredstore.benchmarks.harness.Target.below;
 
+import io.tieredstore.benchmarks.capacity.DatabusRate;
+import io.tieredstore.benchmarks.capacity.IdleCpu;
+import io.tieredstore.benchmarks.capacity.SmallHeap;
 import io.tieredstore.benchmarks.counters.CounterBytes;
 import io.tieredstore.benchmarks.counters.CounterHot;
 import io.tieredstore.benchmarks.counters.CounterSpread;
+import io.tieredstore.benchmarks.growth.Growth;
 import io.tieredstore.benchmarks.harness.Settings;
 import io.tieredstore.benchmarks.harness.Suite;
+import io.tieredstore.benchmarks.harness.Target;
 import io.tieredstore.benchmarks.membership.MembershipBytes;
 import io.tieredstore.benchmarks.membership.MembershipSpeed;
 import io.tieredstore.benchmarks.posts.BulkInsert;
@@ -22,10 +27,17 @@ import io.tieredstore.benchmarks.posts.SharedGetAlone;
 import io.tieredstore.benchmarks.posts.SharedGetCrowd;
 import io.tieredstore.benchmarks.posts.SharedMultiGet;
 import io.tieredstore.benchmarks.posts.SqlGet;
+import io.tieredstore.benchmarks.posts.SustainedInsert;
 import io.tieredstore.benchmarks.posts.TimelineCold;
 import io.tieredstore.benchmarks.startup.StartupGrowth;
 import io.tieredstore.benchmarks.streams.StreamAppend;
 import io.tieredstore.benchmarks.streams.StreamBulk;
+import io.tieredstore.benchmarks.sweep.CountersAndFilters;
+import io.tieredstore.benchmarks.sweep.Queries;
+import io.tieredstore.benchmarks.sweep.Reads;
+import io.tieredstore.benchmarks.sweep.Streams;
+import io.tieredstore.benchmarks.sweep.Writes;
+import io.tieredstore.benchmarks.ycsb.Workload;
 import java.io.IOException;
 
 /** The list of rows, in the order in which they run. */
@@ -55,6 +67,21 @@ public final class Benchmarks {
                 .add("membership-bytes", atMost(1.5), new MembershipBytes())
                 .add("stream-append", atLeast(3), new StreamAppend())
                 .add("stream-bulk", atLeast(0.8), new StreamBulk())
+                .add("ycsb-a", Target.NONE, Workload.A)
+                .add("ycsb-b", atLeast(2), Workload.B)
+                .add("ycsb-c", Target.NONE, Workload.C)
+                .add("ycsb-d", Target.NONE, Workload.D)
+                .add("ycsb-f", Target.NONE, Workload.F)
+                .add("sustained-insert", Target.NONE, new SustainedInsert())
+                .add("databus-rate", Target.NONE, new DatabusRate())
+                .add("idle-cpu", below(3), new IdleCpu())
+                .add("sweep-reads", Target.NONE, new Reads())
+                .add("sweep-queries", Target.NONE, new Queries())
+                .add("sweep-writes", Target.NONE, new Writes())
+                .add("sweep-counters", Target.NONE, new CountersAndFilters())
+                .add("sweep-streams", Target.NONE, new Streams())
+                .add("growth", Target.NONE, new Growth())
+                .add("small-heap", Target.NONE, new SmallHeap())
                 // Last, because its tables stay on the server.
                 .add("startup-growth", atMost(1.5), new StartupGrowth());
         // Some rivals leave threads running.

@@ -90,13 +90,25 @@ public final class Bench implements AutoCloseable {
     }
 
     /** Starts a second instance in a JVM of its own. */
-    public Peer startPeer(Schema schema, Class<?> repository, Class<? extends Peer.Role> role) throws IOException {
-        return own(new Peer(schema, redis().port(), repository, role));
+    public Peer startPeer(Schema schema, Class<?> repository, Class<? extends Peer.Role> role, String... jvmOptions)
+            throws IOException {
+        return own(new Peer(schema, redis().port(), repository, role, jvmOptions));
     }
 
     /** Runs interleaved rounds. The figure is our rate over that of the fastest rival. */
     public Result race(int threads, Contender ours, List<Contender> rivals) {
-        return new Race(row, settings, threads, random("rounds")).run(ours, rivals);
+        return race(
+                ours.on(threads),
+                rivals.stream().map(rival -> rival.on(threads)).toList());
+    }
+
+    public Result race(Entrant ours, List<Entrant> rivals) {
+        return new Race(row, settings, random("rounds")).run(ours, rivals);
+    }
+
+    /** A race of a few short rounds, for rows that have dozens. */
+    public Result sprint(int threads, Contender ours, Contender rival) {
+        return new Race(row, settings.brief(), random("rounds")).run(ours.on(threads), List.of(rival.on(threads)));
     }
 
     @Override

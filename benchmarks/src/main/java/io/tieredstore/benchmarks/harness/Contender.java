@@ -29,12 +29,16 @@ public record Contender(String name, Call call, int operations, Runnable afterRo
         return new Contender(name, call, operationsPerCall, afterRound);
     }
 
-    /** Runs one round outside any race, and returns the number of operations. */
-    public long repeat(int threads, Duration length, long seed) {
-        return Round.run(this, threads, length, seed).operations();
+    /** Runs one round outside any race. */
+    public Round repeat(int threads, Duration length, long seed) {
+        return Round.run(this, threads, length, seed);
     }
 
     public Contender afterEachRound(Runnable action) {
         return new Contender(name, call, operations, action);
+    }
+
+    Entrant on(int threads) {
+        return new Entrant(name, (length, seed) -> repeat(threads, length, seed));
     }
 }

@@ -31,10 +31,12 @@ public final class Peer implements AutoCloseable {
     private final PrintWriter requests;
     private final BufferedReader answers;
 
-    Peer(Schema schema, int redisPort, Class<?> repository, Class<? extends Role> role) throws IOException {
+    Peer(Schema schema, int redisPort, Class<?> repository, Class<? extends Role> role, String... jvmOptions)
+            throws IOException {
         var command = new ArrayList<String>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(List.of(jvmOptions));
         command.addAll(List.of(
                 Peer.class.getName(),
                 schema.url(),

@@ -23,7 +23,7 @@ import org.HdrHistogram.Histogram;
  * machine's speed nor a predecessor's garbage favours one. A contender's rate is the median of its rounds.
  */
 final class Race {
-    private record Lane(Contender contender, List<Round> rounds) {
+    private record Lane(Entrant entrant, List<Round> rounds) {
         double[] sorted(ToDoubleFunction<Round> measure) {
             return rounds.stream().mapToDouble(measure).sorted().toArray();
         }
@@ -35,29 +35,27 @@ final class Race {
 
     private final String row;
     private final Settings settings;
-    private final int threads;
     private final SplittableRandom seeds;
 
-    Race(String row, Settings settings, int threads, SplittableRandom seeds) {
+    Race(String row, Settings settings, SplittableRandom seeds) {
         this.row = row;
         this.settings = settings;
-        this.threads = threads;
         this.seeds = seeds;
     }
 
-    Result run(Contender ours, List<Contender> rivals) {
+    Result run(Entrant ours, List<Entrant> rivals) {
         List<Lane> lanes = Stream.concat(Stream.of(ours), rivals.stream())
-                .map(contender -> new Lane(contender, new ArrayList<>()))
+                .map(entrant -> new Lane(entrant, new ArrayList<>()))
                 .toList();
         // What was loaded moves to the old generation now, rather than during someone's round.
         System.gc();
         long warmUpSeed = seeds.nextLong();
-        lanes.forEach(lane -> warmUp(lane.contender(), warmUpSeed));
+        lanes.forEach(lane -> warmUp(lane.entrant(), warmUpSeed));
         for (int round = 0; round < settings.rounds(); round++) {
             long seed = seeds.nextLong();
             for (int turn = 0; turn < lanes.size(); turn++) {
                 Lane lane = lanes.get((round + turn) % lanes.size());
-                lane.rounds().add(Round.run(lane.contender(), threads, settings.round(), seed));
+                lane.rounds().add(lane.entrant().timing().run(settings.round(), seed));
             }
         }
         if (settings.recordings()) {
@@ -67,23 +65,22 @@ final class Race {
     }
 
     /** Runs rounds until the compiler has little left to do. */
-    private void warmUp(Contender contender, long seed) {
+    private void warmUp(Entrant entrant, long seed) {
         var compiler = ManagementFactory.getCompilationMXBean();
         for (int round = 0; round < settings.warmUps(); round++) {
             long before = compiler.getTotalCompilationTime();
-            long nanos = Round.run(contender, threads, settings.round(), seed + round)
-                    .nanos();
+            long nanos = entrant.timing().run(settings.round(), seed + round).nanos();
             if (round > 0 && compiler.getTotalCompilationTime() - before < TimeUnit.NANOSECONDS.toMillis(nanos) / 20) {
                 return;
             }
         }
     }
 
-    private void record(Contender ours) {
+    private void record(Entrant ours) {
         try (var recording = new Recording(Configuration.getConfiguration("profile"))) {
             recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(1));
             recording.start();
-            Round.run(ours, threads, settings.round().multipliedBy(2), seeds.nextLong());
+            ours.timing().run(settings.round().multipliedBy(2), seeds.nextLong());
             recording.dump(settings.output().resolve(row + ".jfr"));
         } catch (IOException | ParseException e) {
             throw new IllegalStateException("The flight recorder failed", e);
@@ -102,21 +99,27 @@ final class Race {
                         ours.rounds().get(i).perSecond() / best.rounds().get(i).perSecond())
                 .sorted()
                 .toArray();
-        details.add("ratio to " + best.contender().name() + ", round by round: " + range(ratios));
+        details.add("ratio to " + best.entrant().name() + ", round by round: " + range(ratios));
         return new Result(ours.rate() / best.rate(), ours.rate(), best.rate(), "ops/s", details);
     }
 
     private static String describe(Lane lane) {
         var latencies = new Histogram(2);
         lane.rounds().forEach(round -> latencies.add(round.latencies()));
-        String line = lane.contender().name() + ": " + plain(lane.rate()) + "/s ("
-                + range(lane.sorted(Round::perSecond)) + ")";
-        if (lane.contender().operations() == 1) {
-            line += ", p50 " + plain(latencies.getValueAtPercentile(50) / 1e3) + " us, p99 "
-                    + plain(latencies.getValueAtPercentile(99) / 1e3) + " us";
-        }
+        String line =
+                lane.entrant().name() + ": " + plain(lane.rate()) + "/s (" + range(lane.sorted(Round::perSecond)) + ")";
         double overall = median(lane.sorted(Round::perSecondWithAfterwork));
-        return overall > 0.99 * lane.rate() ? line : line + ", " + plain(overall) + "/s with the wait after each round";
+        long operations = lane.rounds().stream().mapToLong(Round::operations).sum();
+        return line
+                + (overall > 0.99 * lane.rate() ? "" : ", " + plain(overall) + "/s with the wait after each round")
+                + (latencies.getTotalCount() == 0
+                        ? "; "
+                        : "; a call: p50 " + plain(latencies.getValueAtPercentile(50) / 1e3) + " us, p99 "
+                                + plain(latencies.getValueAtPercentile(99) / 1e3) + " us; ")
+                + lane.rounds().stream()
+                        .map(Round::cpu)
+                        .reduce(CpuTime.NONE, CpuTime::plus)
+                        .perOperation(operations);
     }
 
     private static String range(double[] sorted) {

@@ -9,8 +9,10 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicLong;
 import org.HdrHistogram.Histogram;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /**
  * One contender's turn: each thread calls it again and again, at least once, until the time is up.
@@ -18,12 +20,18 @@ import org.HdrHistogram.Histogram;
  * @param nanos until the last call returned
  * @param afterNanos what the contender's untimed work took afterwards
  * @param latencies of single calls, in nanoseconds
+ * @param cpu with that of the work afterwards
  */
-record Round(long operations, long nanos, long afterNanos, Histogram latencies) {
+public record Round(long operations, long nanos, long afterNanos, Histogram latencies, CpuTime cpu) {
     private static final Duration LONGEST_CALL = Duration.ofMinutes(5);
 
+    private static final ThreadFactory CALLERS = Settings.fromSystemProperties().virtualThreads()
+            ? new VirtualThreadTaskExecutor("bench-").getVirtualThreadFactory()
+            : Chore.threads("bench");
+
     static Round run(Contender contender, int threads, Duration length, long seed) {
-        ExecutorService pool = Executors.newFixedThreadPool(threads, Chore.threads("bench"));
+        ExecutorService pool = Executors.newFixedThreadPool(threads, CALLERS);
+        CpuTime atStart = CpuTime.now();
         try {
             var start = new AtomicLong();
             var ready = new CyclicBarrier(threads, () -> start.set(System.nanoTime()));
@@ -45,7 +53,12 @@ record Round(long operations, long nanos, long afterNanos, Histogram latencies) 
             callers.forEach(caller -> all.add(Waits.await(caller, length.plus(LONGEST_CALL), contender.name())));
             long before = System.nanoTime();
             contender.afterRound().run();
-            return new Round(all.getTotalCount() * contender.operations(), end.get(), System.nanoTime() - before, all);
+            return new Round(
+                    all.getTotalCount() * contender.operations(),
+                    end.get(),
+                    System.nanoTime() - before,
+                    all,
+                    CpuTime.now().since(atStart));
         } finally {
             pool.shutdownNow();
         }
@@ -62,11 +75,11 @@ record Round(long operations, long nanos, long afterNanos, Histogram latencies) 
         } while (now - deadline < 0);
     }
 
-    double perSecond() {
+    public double perSecond() {
         return operations * 1e9 / nanos;
     }
 
-    double perSecondWithAfterwork() {
+    public double perSecondWithAfterwork() {
         return operations * 1e9 / (nanos + afterNanos);
     }
 }

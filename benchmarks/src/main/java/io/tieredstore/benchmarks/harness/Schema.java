@@ -3,7 +3,9 @@ package io.tieredstore.benchmarks.harness;
 import io.tieredstore.devservices.SqlServer;
 import io.tieredstore.routing.TableName;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -27,6 +29,22 @@ public record Schema(String url, String username, String password) {
                 .flatMap(Optional::stream)
                 .filter(table -> table.family().equals(family))
                 .toList();
+    }
+
+    /** Makes empty tables in the other database, defined exactly as a family's are here. */
+    public void copyDefinitions(String family, Schema other) {
+        for (TableName table : tables(family)) {
+            sql().query("SHOW CREATE TABLE " + table, (row, number) -> row.getString(2))
+                    .forEach(other.sql()::execute);
+        }
+    }
+
+    /** The rows in all tables of a family. */
+    public long count(String family) {
+        String sum = tables(family).stream()
+                .map(table -> "(SELECT COUNT(*) FROM " + table + ")")
+                .collect(Collectors.joining("+", "SELECT ", ""));
+        return Objects.requireNonNull(sql().queryForObject(sum, Long.class));
     }
 
     @Override

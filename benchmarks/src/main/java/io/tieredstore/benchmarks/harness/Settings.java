@@ -20,6 +20,7 @@ public record Settings(
         int warmUps,
         int posts,
         boolean recordings,
+        boolean virtualThreads,
         Path output) {
 
     public static Settings fromSystemProperties() {
@@ -31,7 +32,13 @@ public record Settings(
                 (int) number("warmUps", 1, 100),
                 (int) number("posts", 10_000, 200_000),
                 Boolean.parseBoolean(text("recordings")),
+                Boolean.parseBoolean(text("virtualThreads")),
                 Path.of(text("output")));
+    }
+
+    Settings brief() {
+        return new Settings(
+                rows, seed, Math.min(rounds, 3), round.dividedBy(10), warmUps, posts, false, virtualThreads, output);
     }
 
     private static String text(String name) {

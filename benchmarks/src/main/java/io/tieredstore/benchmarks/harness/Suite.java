@@ -66,8 +66,7 @@ public final class Suite {
         String figure = Numbers.plain(result.figure());
         String rival = result.rival() == null ? "" : Numbers.plain(result.rival());
         table.add(String.join(",", name, figure, Numbers.plain(result.ours()), rival, result.unit()));
-        print(name + ": " + figure + ", target " + target.text() + ": "
-                + (target.isMet().test(result.figure()) ? "met" : "MISSED"));
+        print(name + ": " + figure + target.judge(result.figure()));
         result.details().forEach(line -> print("    " + line));
     }
 

@@ -4,6 +4,10 @@ import java.util.function.DoublePredicate;
 
 /** What a row's figure should be. */
 public record Target(String text, DoublePredicate isMet) {
+
+    /** For a row that only reports. */
+    public static final Target NONE = new Target("", figure -> true);
+
     public static Target atLeast(double bound) {
         return new Target("at least " + Numbers.plain(bound), figure -> figure >= bound);
     }
@@ -14,5 +18,9 @@ public record Target(String text, DoublePredicate isMet) {
 
     public static Target below(double bound) {
         return new Target("below " + Numbers.plain(bound), figure -> figure < bound);
+    }
+
+    String judge(double figure) {
+        return text.isEmpty() ? "" : ", target " + text + (isMet.test(figure) ? ": met" : ": MISSED");
     }
 }

@@ -3,8 +3,11 @@ package io.tieredstore.benchmarks.posts;
 import io.tieredstore.benchmarks.harness.Application;
 import io.tieredstore.benchmarks.harness.Bench;
 import io.tieredstore.benchmarks.harness.Contender;
+import io.tieredstore.benchmarks.harness.Numbers;
 import io.tieredstore.benchmarks.harness.Result;
+import io.tieredstore.benchmarks.harness.Round;
 import io.tieredstore.benchmarks.harness.Schema;
+import io.tieredstore.benchmarks.harness.Settings;
 import io.tieredstore.benchmarks.posts.rivals.PostTables;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -41,5 +44,18 @@ final class EmptyStores {
         PostTables.checkCount(ourSchema, ourPosts.sum());
         PostTables.checkCount(rivalSchema, rivalPosts.sum());
         return result;
+    }
+
+    /** Runs our side alone for as long as all rounds of a race, and returns its rate with the wait for the Databus. */
+    double sustain(String name, int threads, Contender ours, List<String> details) {
+        Settings settings = bench.settings();
+        Contender settling = ours.afterEachRound(application::awaitDatabus);
+        settling.repeat(threads, settings.round().multipliedBy(2), settings.seed());
+        Round round = settling.repeat(threads, settings.round().multipliedBy(settings.rounds()), settings.seed() + 1);
+        PostTables.checkCount(ourSchema, ourPosts.sum());
+        details.add(
+                name + ": " + Numbers.plain(round.perSecond()) + "/s, " + Numbers.plain(round.perSecondWithAfterwork())
+                        + "/s with the wait; " + round.cpu().perOperation(round.operations()));
+        return round.perSecondWithAfterwork();
     }
 }

@@ -1,55 +1,46 @@
 package io.tieredstore.benchmarks.posts;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tieredstore.benchmarks.harness.Application;
 import io.tieredstore.benchmarks.harness.Bench;
 import io.tieredstore.benchmarks.harness.Contender;
+import io.tieredstore.benchmarks.harness.Entrant;
+import io.tieredstore.benchmarks.harness.Jmh;
 import io.tieredstore.benchmarks.harness.Result;
 import io.tieredstore.benchmarks.harness.Row;
 import io.tieredstore.benchmarks.harness.Zipf;
 import io.tieredstore.benchmarks.posts.rivals.RivalCaches;
-import java.io.IOException;
-import java.io.InputStream;
-import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.SplittableRandom;
 
 /** {@code findById} from the heap, on one thread, with keys as skewed as those that a local cache is for. */
 public final class LocalGet implements Row {
-    private static final int SEQUENCE = 1 << 20;
 
     @Override
-    public Result run(Bench bench) throws Exception {
+    public Result run(Bench bench) {
         Archive archive = Archive.shared(bench);
         Application application = archive.startWarm(bench);
-        var ids = new long[SEQUENCE];
-        var authors = new long[SEQUENCE];
+        var ids = new long[LocalLookups.SEQUENCE];
+        var authors = new long[ids.length];
         var zipf = new Zipf(archive.posts.size());
         SplittableRandom random = bench.random("keys");
-        for (int i = 0; i < SEQUENCE; i++) {
+        for (int i = 0; i < ids.length; i++) {
             Post post = archive.posts.get(zipf.next(random));
             ids[i] = post.key();
             authors[i] = post.authorId();
         }
-        var rivals = new ArrayList<Contender>();
-        for (var rival : new RivalCaches(bench, archive.posts).local().entrySet()) {
-            rivals.add(looping(rival.getKey(), rival.getValue(), ids, authors));
-        }
-        Contender ours = looping(Contender.OURS, Archive.finder(application), ids, authors);
-        return application.answeredBy("post", "local", () -> bench.race(1, ours, rivals));
-    }
+        var finders = new LinkedHashMap<String, Finder>();
+        finders.put(Contender.OURS, Archive.finder(application));
+        finders.putAll(new RivalCaches(bench, archive.posts).local());
+        LocalLookups.NEXT.set(new LocalLookups.Work(ids, authors, List.copyOf(finders.values())));
+        bench.own(() -> LocalLookups.NEXT.set(null));
 
-    /** As in JMH, each contender gets a copy of the loop's class, whose call site the compiler sees with one receiver. */
-    private static Contender looping(String name, Finder finder, long[] ids, long[] authors)
-            throws IOException, ReflectiveOperationException {
-        try (InputStream code = requireNonNull(LookupLoop.class.getResourceAsStream("LookupLoop.class"))) {
-            Object loop = MethodHandles.lookup()
-                    .defineHiddenClass(code.readAllBytes(), true)
-                    .lookupClass()
-                    .getDeclaredConstructor(Finder.class, long[].class, long[].class)
-                    .newInstance(finder, ids, authors);
-            return Contender.of(name, (Contender.Call) loop).counting(LookupLoop.LOOKUPS);
-        }
+        var entrants = new ArrayList<Entrant>();
+        finders.keySet()
+                .forEach(name ->
+                        entrants.add(Jmh.entrant(name, LocalLookups.class, LocalLookups.METHODS.get(entrants.size()))));
+        return application.answeredBy(
+                "post", "local", () -> bench.race(entrants.get(0), entrants.subList(1, entrants.size())));
     }
 }

@@ -88,7 +88,8 @@ public final class MySqlShare implements Row {
             long loadsBefore = application.reads("post", "mysql");
             var reads = new LongAdder();
             long writes = Contender.ours(random -> reads.add(readAndEdit(random)))
-                    .repeat(THREADS, round, Long.parseLong(seed));
+                    .repeat(THREADS, round, Long.parseLong(seed))
+                    .operations();
             return (application.reads("post", "mysql") - loadsBefore) + " " + reads + " " + writes;
         }
 

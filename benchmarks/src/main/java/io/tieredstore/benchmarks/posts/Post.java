@@ -1,11 +1,11 @@
 package io.tieredstore.benchmarks.posts;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.annotation.IndexContent;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
+import io.tieredstore.benchmarks.harness.Texts;
 import java.io.Serializable;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
@@ -31,12 +31,9 @@ public record Post(
 
     /** A post that is not stored yet. */
     static Post draft(long authorId, SplittableRandom random) {
-        var text = new byte[TEXT_BYTES];
-        for (int i = 0; i < text.length; i++) {
-            text[i] = (byte) (i % 6 == 5 ? ' ' : 'a' + random.nextInt(26));
-        }
+        String text = Texts.of(TEXT_BYTES, random);
         Visibility visibility = random.nextInt(10) == 0 ? Visibility.FOLLOWERS : Visibility.PUBLIC;
-        return new Post(null, authorId, visibility, new String(text, UTF_8), null);
+        return new Post(null, authorId, visibility, text, null);
     }
 
     /** This post with another text, to be saved. */

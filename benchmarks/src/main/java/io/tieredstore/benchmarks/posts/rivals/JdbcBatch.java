@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.tieredstore.benchmarks.harness.Bench;
+import io.tieredstore.benchmarks.harness.RivalPools;
 import io.tieredstore.benchmarks.harness.Schema;
 import io.tieredstore.benchmarks.posts.Post;
 import java.sql.Connection;

@@ -68,21 +68,21 @@ public final class JetCaches {
     }
 
     /** The two-level cache itself, for reading many keys at once, which the annotation cannot. */
-    public Cache<Long, Post> twoLevels() {
+    public <K, V> Cache<K, V> twoLevels() {
         return open(TWO_LEVELS, CacheType.BOTH);
     }
 
     Finder twoLevels(List<Map<Long, Post>> chunks) {
-        chunks.forEach(twoLevels()::putAll);
+        chunks.forEach(this.<Long, Post>twoLevels()::putAll);
         return context.getBean(Service.class)::twoLevels;
     }
 
     Finder remote(List<Map<Long, Post>> chunks) {
-        chunks.forEach(open(REMOTE, CacheType.REMOTE)::putAll);
+        chunks.forEach(this.<Long, Post>open(REMOTE, CacheType.REMOTE)::putAll);
         return context.getBean(Service.class)::remote;
     }
 
-    private Cache<Long, Post> open(String name, CacheType type) {
+    private <K, V> Cache<K, V> open(String name, CacheType type) {
         return context.getBean(CacheManager.class)
                 .getOrCreateCache(QuickConfig.newBuilder(name)
                         .cacheType(type)

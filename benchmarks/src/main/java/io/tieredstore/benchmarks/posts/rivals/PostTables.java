@@ -15,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import org.apache.shardingsphere.sharding.api.sharding.complex.ComplexKeysShardingAlgorithm;
 import org.apache.shardingsphere.sharding.api.sharding.complex.ComplexKeysShardingValue;
 import org.apache.shardingsphere.sharding.api.sharding.standard.PreciseShardingValue;
@@ -33,23 +32,15 @@ public final class PostTables {
 
     /** Makes empty tables, defined exactly as ours are. */
     public static Schema copyDefinitions(Schema ours, Schema theirs) {
-        for (String family : List.of(CONTENT, INDEX)) {
-            for (TableName table : ours.tables(family)) {
-                ours.sql()
-                        .query("SHOW CREATE TABLE " + table, (row, number) -> row.getString(2))
-                        .forEach(theirs.sql()::execute);
-            }
-        }
+        ours.copyDefinitions(CONTENT, theirs);
+        ours.copyDefinitions(INDEX, theirs);
         return theirs;
     }
 
     /** Fails unless the tables hold this many posts, and as many index rows. */
     public static void checkCount(Schema schema, long expected) {
         for (String family : List.of(CONTENT, INDEX)) {
-            String sum = schema.tables(family).stream()
-                    .map(table -> "(SELECT COUNT(*) FROM " + table + ")")
-                    .collect(Collectors.joining("+", "SELECT ", ""));
-            long count = requireNonNull(schema.sql().queryForObject(sum, Long.class));
+            long count = schema.count(family);
             Bench.check(count == expected, schema + " has " + count + " rows of " + family + ", not " + expected);
         }
     }

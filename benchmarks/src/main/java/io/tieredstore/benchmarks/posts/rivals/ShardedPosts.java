@@ -1,10 +1,8 @@
 package io.tieredstore.benchmarks.posts.rivals;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
 import io.tieredstore.benchmarks.harness.Bench;
 import io.tieredstore.benchmarks.harness.Schema;
+import io.tieredstore.benchmarks.harness.ShardingSphere;
 import io.tieredstore.benchmarks.posts.Post;
 import io.tieredstore.id.IdLayout;
 import io.tieredstore.routing.TableName;
@@ -14,27 +12,17 @@ import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import javax.sql.DataSource;
 import org.apache.ibatis.annotations.Insert;
 import org.apache.ibatis.annotations.Param;
 import org.apache.ibatis.annotations.Select;
-import org.apache.ibatis.mapping.Environment;
-import org.apache.ibatis.session.Configuration;
 import org.apache.ibatis.session.SqlSession;
 import org.apache.ibatis.session.SqlSessionFactory;
-import org.apache.ibatis.session.SqlSessionFactoryBuilder;
-import org.apache.ibatis.transaction.jdbc.JdbcTransactionFactory;
-import org.apache.shardingsphere.driver.api.yaml.YamlShardingSphereDataSourceFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Posts through a MyBatis mapper on ShardingSphere-JDBC. */
 public final class ShardedPosts {
     private static final String RULES = """
-            databaseName: %s
             rules:
             - !SHARDING
               tables:
@@ -54,7 +42,6 @@ public final class ShardedPosts {
                   type: CLASS_BASED
                   props: {strategy: STANDARD, algorithmClassName: '%s'}
             """;
-    private static final AtomicInteger INSTANCES = new AtomicInteger();
 
     interface Mapper {
         String POSTS = "SELECT id, author_id, visibility, text, version FROM post WHERE id ";
@@ -87,37 +74,26 @@ public final class ShardedPosts {
     private final YearMonth firstMonth;
     private final SqlSessionFactory sessions;
 
-    private ShardedPosts(Bench bench, Schema schema, int threads, boolean serverStatements)
+    private ShardedPosts(ShardingSphere variant, YearMonth firstMonth) {
+        this.name = variant.name();
+        this.sessions = variant.sessions();
+        this.firstMonth = firstMonth;
+    }
+
+    public static List<ShardedPosts> variants(Bench bench, Schema schema, int threads)
             throws SQLException, IOException {
-        this.name = "ShardingSphere + MyBatis, " + (serverStatements ? "server" : "client") + "-side statements";
         int first = schema.tables(PostTables.INDEX).stream()
                 .mapToInt(TableName::period)
                 .min()
                 .orElseThrow();
-        this.firstMonth = YearMonth.of(first / 100, first % 100);
         String rules = RULES.formatted(
-                "rival" + INSTANCES.incrementAndGet(),
-                nodes(schema, PostTables.CONTENT),
-                nodes(schema, PostTables.INDEX),
+                ShardingSphere.nodes(schema, PostTables.CONTENT),
+                ShardingSphere.nodes(schema, PostTables.INDEX),
                 PostTables.ByAuthorAndMonth.class.getName(),
                 PostTables.ById.class.getName());
-        DataSource sharded = YamlShardingSphereDataSourceFactory.createDataSource(
-                new HashMap<>(Map.of("ds", RivalPools.open(bench, schema, threads, serverStatements))),
-                rules.getBytes(UTF_8));
-        bench.own((AutoCloseable) sharded);
-        var configuration = new Configuration(new Environment("rival", new JdbcTransactionFactory(), sharded));
-        configuration.addMapper(Mapper.class);
-        this.sessions = new SqlSessionFactoryBuilder().build(configuration);
-    }
-
-    /** With statements prepared by the driver and by the server: which is faster depends on the work. */
-    public static List<ShardedPosts> variants(Bench bench, Schema schema, int threads)
-            throws SQLException, IOException {
-        return List.of(new ShardedPosts(bench, schema, threads, false), new ShardedPosts(bench, schema, threads, true));
-    }
-
-    private static String nodes(Schema schema, String family) {
-        return schema.tables(family).stream().map(table -> "ds." + table).collect(joining(","));
+        return ShardingSphere.variants(bench, schema, threads, rules, Mapper.class).stream()
+                .map(variant -> new ShardedPosts(variant, YearMonth.of(first / 100, first % 100)))
+                .toList();
     }
 
     public String name() {

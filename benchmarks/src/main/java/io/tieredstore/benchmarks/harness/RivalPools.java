@@ -1,19 +1,17 @@
-package io.tieredstore.benchmarks.posts.rivals;
+package io.tieredstore.benchmarks.harness;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.tieredstore.benchmarks.harness.Bench;
-import io.tieredstore.benchmarks.harness.Schema;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /** Connection pools for rivals: our URL, and the driver settings that HikariCP recommends for MySQL. */
-final class RivalPools {
+public final class RivalPools {
     private static final int OUR_POOL_SIZE = 16;
 
     private RivalPools() {}
 
     /** Has a connection for each thread, so that MySQL can commit them as a group. */
-    static DataSource open(Bench bench, Schema schema, int threads, boolean serverStatements) {
+    public static DataSource open(Bench bench, Schema schema, int threads, boolean serverStatements) {
         var pool = bench.own(new HikariDataSource());
         pool.setJdbcUrl(schema.url());
         pool.setUsername(schema.username());
