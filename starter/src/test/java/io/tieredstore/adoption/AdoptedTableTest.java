@@ -262,6 +262,20 @@ class AdoptedTableTest {
     }
 
     @Test
+    void unique_comesFromTheCacheUntilAnotherRowTakesTheValue() {
+        orders.save(Order.of(9, "i1"));
+        awaitCached(
+                app,
+                "purchase",
+                () -> assertThat(orders.findByCode("I1")).map(Order::customer).contains(9L));
+
+        sql.update("UPDATE Orders SET code = NULL WHERE CustNo = 9");
+        sql.update("INSERT INTO Orders (CustNo, code) VALUES (10, 'i1')");
+
+        soon(() -> assertThat(orders.findByCode("I1")).map(Order::customer).contains(10L));
+    }
+
+    @Test
     void ownerQueries_seeOtherCodesRowsAtOnce() {
         orders.save(Order.of(5, "e1"));
         sql.update(

@@ -5,6 +5,7 @@ import io.tieredstore.model.IndexModel;
 import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Table;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +42,13 @@ public record CatalogView(
                 .distinct()
                 .flatMap(name -> Stream.ofNullable(families.get(name)))
                 .toList();
+    }
+
+    /** Some of {@link #withIndexes} in the order to change them in: the entity last, since it tells what is left to do. */
+    public static List<FamilyRecord> entityLast(List<FamilyRecord> families) {
+        var reversed = new ArrayList<>(families);
+        Collections.reverse(reversed);
+        return reversed;
     }
 
     /** The entity that has adopted this table, or had it before it got shards. */

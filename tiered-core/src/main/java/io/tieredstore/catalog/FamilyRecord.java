@@ -171,7 +171,7 @@ public record FamilyRecord(
                         table);
     }
 
-    public FamilyRecord withColumns(List<ColumnDefinition> columns) {
+    private FamilyRecord withColumns(List<ColumnDefinition> columns) {
         return new FamilyRecord(
                 family.withColumns(columns), databases, spread, caches, derivation, outdated, apart, adoption);
     }

@@ -24,6 +24,8 @@ public final class Registry {
 
     private static final Duration START_PATIENCE = Duration.ofMinutes(30);
 
+    private static final String HIGHEST_OLD_ID = "highest-old-id:";
+
     private final Catalog catalog;
     private final Map<FamilyTables, TableFamily> declaredHere = new ConcurrentHashMap<>();
 
@@ -168,13 +170,26 @@ public final class Registry {
     }
 
     private void checkGone(String entity, Adoption adoption) {
-        if (TableFacts.exists(
-                new Table(catalog.databases().get(adoption.database(), "'" + entity + "'"), adoption.table()))) {
+        if (catalog.databases().names().contains(adoption.database())
+                && TableFacts.exists(new Table(
+                        catalog.databases().get(adoption.database(), "'" + entity + "'"), adoption.table()))) {
             throw new TieredConfigurationException(
                     "'" + entity + "' has moved into shards, and something has made the table " + adoption.table()
                             + " again. What is written there is not seen.",
                     "Remove the mapping or migration that makes it, save its rows through the repository, and drop it.");
         }
+    }
+
+    /** Records the highest id that an entity's adopted table has had. */
+    public void noteHighestOldId(String entity, long id) {
+        catalog.settings().put(HIGHEST_OLD_ID + entity, Long.toString(id));
+    }
+
+    public long highestOldId(String entity) {
+        return catalog.settings()
+                .get(HIGHEST_OLD_ID + entity)
+                .map(Long::valueOf)
+                .orElse(Long.MIN_VALUE);
     }
 
     private @Nullable FamilyRecord stored(String name) {

@@ -63,6 +63,11 @@ public final class TableFacts {
         return rows;
     }
 
+    /** The sum of such estimates. */
+    public static long total(Map<Table, Long> rows) {
+        return rows.values().stream().mapToLong(n -> n).sum();
+    }
+
     /** For each table that exists, its columns' types as the catalog would spell them, by name in any case. */
     public static Map<Table, Map<String, String>> columns(Collection<Table> tables) {
         var columns = new HashMap<Table, Map<String, String>>();

@@ -55,6 +55,11 @@ final class OpenedStores implements Stores {
     }
 
     @Override
+    public Optional<EntityStore<?>> entity(String name) {
+        return Optional.ofNullable(store(name) instanceof EntityStore<?> store ? store : null);
+    }
+
+    @Override
     public boolean isInHBase(String stream) {
         return store(stream) instanceof StreamStore<?> store && !store.isInMySql();
     }

@@ -9,7 +9,6 @@ import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.model.Storage;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.support.TieredConfigurationException;
-import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -99,10 +98,7 @@ final class AdoptionRules {
                 kind.equals("float")
                         || (kind.equals("double")
                                 && ClassUtils.resolvePrimitiveIfNecessary(attribute.plainType()) != Float.class);
-            case DECIMAL ->
-                kind.equals("decimal")
-                        && (attribute.plainType() != BigInteger.class
-                                || column.type().contains(",0)"));
+            case DECIMAL -> kind.equals("decimal") && scaleOf(column.type()) <= scaleOf(own);
             case TEXT -> isText(kind);
             case BYTES -> isBytes(kind);
             case UUID_BYTES -> column.type().equals("binary(16)");
@@ -119,6 +115,10 @@ final class AdoptionRules {
         return bits == null
                 ? Integer.MAX_VALUE
                 : Math.min(Long.SIZE, bits + (column.type().contains("unsigned") ? 1 : 0));
+    }
+
+    private static int scaleOf(String decimalType) {
+        return Integer.parseInt(decimalType.replaceFirst(".*,(\\d+)\\).*", "$1"));
     }
 
     private static boolean isText(String kind) {
@@ -141,7 +141,7 @@ final class AdoptionRules {
                 switch (kind) {
                     case "bit" -> column.type().equals("bit(1)") ? "a Boolean" : null;
                     case "float", "double" -> "a Double";
-                    case "decimal" -> "a BigDecimal";
+                    case "decimal" -> "a BigDecimal of at least its scale";
                     case "datetime" -> "a LocalDateTime";
                     case "timestamp" -> "an Instant";
                     case "date" -> "a LocalDate";

@@ -53,6 +53,7 @@ public final class EntityStore<T> implements Store<T> {
     private final WritePlanner<T> planner;
     private final Supplier<OwnTables> own;
     private final @Nullable InPlace inPlace;
+    private final Supplier<Long> highestOldId;
     private final EntitySettings settings;
     private final Infrastructure infrastructure;
     private final List<IndexedQueries<T>> queries;
@@ -86,6 +87,7 @@ public final class EntityStore<T> implements Store<T> {
                                 settings.cache(),
                                 table -> new AdoptionRules(entity, table).check(settings.cache()));
         this.entity = entity;
+        this.highestOldId = SingletonSupplier.of(() -> catalog.registry().highestOldId(entity.name()));
         this.settings = settings;
         this.infrastructure = infrastructure;
         this.counted = counters == null ? null : new RowCounters<>(counters);
@@ -108,10 +110,7 @@ public final class EntityStore<T> implements Store<T> {
                         entity,
                         indexModels.get(i),
                         () -> own.get().indexes().get(i),
-                        adopted == null
-                                ? null
-                                : new AdoptedQueries<>(
-                                        adopted, adoptedIndex(indexModels.get(i), adopted), this::fromRows),
+                        adopted == null ? null : adoptedQueries(indexModels.get(i), adopted),
                         this::findAll))
                 .toList();
         this.mapperCalls = new MapperCalls(tables, infrastructure, reader::beginWrite);
@@ -134,6 +133,10 @@ public final class EntityStore<T> implements Store<T> {
                         infrastructure.meters()))
                 .toList();
         return new OwnTables(indexes, new RowWriter(entity, rows, indexes, infrastructure, reader::beginWrite));
+    }
+
+    private AdoptedQueries<T> adoptedQueries(IndexModel model, AdoptedTable adopted) {
+        return new AdoptedQueries<>(entity, model, adopted, adoptedIndex(model, adopted), this::fromRows, this::find);
     }
 
     private AdoptedIndex adoptedIndex(IndexModel model, AdoptedTable adopted) {
@@ -346,6 +349,11 @@ public final class EntityStore<T> implements Store<T> {
             throw new InvalidDataAccessApiUsageException("'" + name()
                     + "' is in an adopted table, whose ids hold no time. Leave the id null, or assign it.");
         }
-        return planner.newKeyAt(time);
+        Object key = planner.newKeyAt(time);
+        if (rows.tables().stored().adoption() != null && key instanceof Long id && id <= highestOldId.get()) {
+            throw new InvalidDataAccessApiUsageException("An id for " + time + " could be one that '" + name()
+                    + "' had in its adopted table. Give a later time.");
+        }
+        return key;
     }
 }

@@ -81,9 +81,7 @@ public final class IndexedQueries<T> {
         AdoptedQueries<T> own = adopted;
         Supplier<Long> fromIndex = () ->
                 model.unique() ? streamIds(query).count() : index.get().reader().count(query);
-        return own == null
-                ? fromIndex.get()
-                : own.table().either(() -> own.index().count(query), fromIndex);
+        return own == null ? fromIndex.get() : own.table().either(() -> own.count(query), fromIndex);
     }
 
     public Stream<T> streamEntities(IndexQuery query) {

@@ -2,13 +2,11 @@ package io.tieredstore.index;
 
 import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.sql.Database;
-import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.SqlRunner;
 import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -66,11 +64,11 @@ final class Claims {
         if (fresh.isEmpty()) {
             return true;
         }
-        change(List.of(), fresh);
+        index.change(List.of(), fresh);
         if (areFree(wanted, claimsOf(wanted), via)) {
             return true;
         }
-        change(fresh, List.of());
+        index.change(fresh, List.of());
         return false;
     }
 
@@ -94,12 +92,6 @@ final class Claims {
         } catch (CannotAcquireLockException e) {
             return false;
         }
-    }
-
-    private void change(List<IndexRow> remove, List<IndexRow> put) {
-        var statements = new LinkedHashMap<Database, List<Sql>>();
-        index.addChanges(remove, put, statements);
-        index.run(statements);
     }
 
     private DuplicateKeyException duplicate() {

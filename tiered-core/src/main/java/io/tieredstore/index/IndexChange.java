@@ -76,7 +76,7 @@ public final class IndexChange {
         Map<Database, List<Sql>> entries = longTransaction ? new LinkedHashMap<>() : into;
         index.tables().addEntries(newEntries, entries);
         if (longTransaction) {
-            index.tables().run(entries);
+            index.tables().databases().commit(entries);
             stored();
         }
     }

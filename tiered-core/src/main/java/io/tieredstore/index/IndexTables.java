@@ -174,11 +174,12 @@ public final class IndexTables {
         return order != 0 ? order : Keys.compare(requireNonNull(a[1]), requireNonNull(b[1]));
     }
 
-    /** Commits the statements on the library's own connections. */
-    void run(Map<Database, List<Sql>> statements) {
-        databases.inParallel(
-                statements.entrySet(),
-                share -> share.getKey().work().atomically(transaction -> transaction.commitWith(share.getValue())));
+    /** Removes some rows and writes others, with their directory entries. */
+    public void change(List<IndexRow> remove, List<IndexRow> put) {
+        var statements = new LinkedHashMap<Database, List<Sql>>();
+        addChanges(remove, put, statements);
+        addEntries(entriesFor(put), statements);
+        databases.commit(statements);
     }
 
     Databases databases() {

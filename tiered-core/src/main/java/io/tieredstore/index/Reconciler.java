@@ -8,12 +8,10 @@ import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.OwnTransaction;
-import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Chunks;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,7 +44,6 @@ public final class Reconciler {
     }
 
     private static final int IDS_AT_ONCE = 500;
-    private static final Sql WITH_GAP_LOCKS = Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
 
     private final IndexTables index;
     private final FamilyRows content;
@@ -110,7 +107,7 @@ public final class Reconciler {
     /** False if a row is locked. It never waits for one, so a long transaction cannot hold it up. */
     private boolean mendLocked(
             Database database, List<Object> ids, Map<Object, Set<Object>> suspects, Outcome outcome) {
-        try (OwnTransaction transaction = database.transactions().begin(WITH_GAP_LOCKS)) {
+        try (OwnTransaction transaction = database.transactions().beginRepeatableRead()) {
             mend(compare(ids, suspects, content.find(ids, d -> transaction, database.shareLockOrFail())), outcome);
             return true;
         } catch (CannotAcquireLockException e) {
@@ -141,10 +138,7 @@ public final class Reconciler {
     }
 
     private void mend(Repair repair, Outcome outcome) {
-        var statements = new LinkedHashMap<Database, List<Sql>>();
-        index.addChanges(repair.remove(), repair.put(), statements);
-        index.addEntries(index.entriesFor(repair.put()), statements);
-        index.run(statements);
+        index.change(repair.remove(), repair.put());
         repair.rows().forEach(row -> outcome.owners().add(row.owner()));
     }
 

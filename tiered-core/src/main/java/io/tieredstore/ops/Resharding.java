@@ -2,6 +2,7 @@ package io.tieredstore.ops;
 
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.CatalogView;
 import io.tieredstore.catalog.DdlMode;
 import io.tieredstore.catalog.DroppedTables;
 import io.tieredstore.catalog.FamilyRecord;
@@ -14,8 +15,6 @@ import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.Table;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 
 /** Changes the shard count of periods that have not begun. */
 final class Resharding {
@@ -31,10 +30,7 @@ final class Resharding {
         if (present.period() == ShardPeriod.NONE) {
             throw Targets.refusal("'" + entity + "' has no periods.", "Start a Split job.");
         }
-        var families = new ArrayList<>(catalog.view().withIndexes(entity));
-        // The entity last, because its count tells which indexes are meant.
-        Collections.reverse(families);
-        for (FamilyRecord stored : families) {
+        for (FamilyRecord stored : CatalogView.entityLast(catalog.view().withIndexes(entity))) {
             TableFamily family = stored.family();
             if (family.period() != ShardPeriod.NONE
                     && (family.shards() == present.shards() || family.shards() == shards)) {

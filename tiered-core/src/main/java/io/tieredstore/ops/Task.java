@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
     @JsonSubTypes.Type(value = Task.Move.class, name = "move"),
     @JsonSubTypes.Type(value = Task.Split.class, name = "split"),
+    @JsonSubTypes.Type(value = Task.Shard.class, name = "shard"),
     @JsonSubTypes.Type(value = Task.ChangeColumn.class, name = "change-column"),
     @JsonSubTypes.Type(value = Task.DropColumn.class, name = "drop-column"),
     @JsonSubTypes.Type(value = Task.DropPeriod.class, name = "drop-period"),
@@ -50,6 +51,18 @@ public sealed interface Task {
     record Split(String entity, int shards, @Nullable List<String> databases) implements Task {
         public static Split of(String entity, int shards) {
             return new Split(entity, shards, null);
+        }
+    }
+
+    /**
+     * Moves the rows of an adopted table into shards while it is in use, and renames it.
+     *
+     * @param databases that the shards are spread over, or null for the table's own
+     */
+    record Shard(String entity, int shards, @Nullable List<String> databases) implements Task {
+
+        public static Shard of(String entity, int shards) {
+            return new Shard(entity, shards, null);
         }
     }
 

@@ -10,6 +10,7 @@ import io.tieredstore.ops.job.Work;
 import io.tieredstore.ops.move.ChangeColumnWork;
 import io.tieredstore.ops.move.DropColumnWork;
 import io.tieredstore.ops.move.MoveWork;
+import io.tieredstore.ops.move.ShardWork;
 import io.tieredstore.ops.move.SplitWork;
 import io.tieredstore.ops.schema.Instances;
 import java.util.function.Function;
@@ -25,6 +26,8 @@ record Works(Catalog catalog, Instances instances, Stores stores, OperationSetti
             return new MoveWork(move, catalog, instances, databus);
         } else if (task instanceof Task.Split split) {
             return new SplitWork(split, catalog, instances, databus);
+        } else if (task instanceof Task.Shard shard) {
+            return new ShardWork(shard, catalog, instances, stores, databus);
         } else if (task instanceof Task.ChangeColumn change) {
             return new ChangeColumnWork(change, catalog, instances, databus);
         } else if (task instanceof Task.DropColumn drop) {

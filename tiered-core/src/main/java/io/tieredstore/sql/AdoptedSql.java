@@ -27,8 +27,8 @@ public final class AdoptedSql {
                     + "), 0) * 1000000, CAST('1970-01-01' AS DATETIME(6)))";
         }
         return switch (column.storage()) {
-            // BIT would be bytes, and FLOAT would be cut to six digits.
-            case INTEGER -> "(" + name + "+0)";
+            // BIT would be bytes, ZEROFILL padded, and FLOAT would be cut to six digits.
+            case INTEGER, DECIMAL -> "(" + name + "+0)";
             case REAL -> "(" + name + "+0e0)";
             case DATE, DATETIME -> "IF(" + name + "+0=0, NULL, " + name + ")";
             default -> name;

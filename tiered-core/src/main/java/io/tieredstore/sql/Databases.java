@@ -122,4 +122,11 @@ public final class Databases implements AutoCloseable {
         threads.shutdown();
         byName.values().forEach(Database::close);
     }
+
+    /** Commits each database's statements in a transaction of the library's own, all databases at once. */
+    public void commit(Map<Database, List<Sql>> statements) {
+        inParallel(
+                statements.entrySet(),
+                share -> share.getKey().work().atomically(transaction -> transaction.commitWith(share.getValue())));
+    }
 }

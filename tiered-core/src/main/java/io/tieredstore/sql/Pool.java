@@ -85,6 +85,11 @@ public final class Pool implements SqlRunner, AutoCloseable {
         });
     }
 
+    /** A transaction that reads from one snapshot, and whose locks cover gaps. */
+    public OwnTransaction beginRepeatableRead() {
+        return begin(Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"));
+    }
+
     /** Runs the work all or nothing, and again if MySQL ends it to break a deadlock. */
     public <R> R atomically(Function<OwnTransaction, R> work) {
         return SqlErrors.retryingDeadlocks(() -> {

@@ -40,8 +40,6 @@ public final class BackupWork implements Work {
 
     private record Source(FamilyRecord family, Placement placement, Table table) {}
 
-    private static final Sql SNAPSHOT = Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-
     private static final Sql LET_GO = Sql.of("ROLLBACK TO SAVEPOINT between_tables");
 
     private final Task.Backup task;
@@ -85,8 +83,7 @@ public final class BackupWork implements Work {
                 "Back up " + (task.period() == null ? "" : "period " + task.period() + " of ") + "'" + task.entity()
                         + "' to " + folder.path(),
                 steps,
-                rows.values().stream().mapToLong(n -> n).sum()
-                        + counters.map(EntityCounters::count).orElse(0L),
+                TableFacts.total(rows) + counters.map(EntityCounters::count).orElse(0L),
                 false);
     }
 
@@ -94,9 +91,7 @@ public final class BackupWork implements Work {
         var sources = new ArrayList<Source>();
         for (FamilyRecord family : catalog.refresh().withIndexes(task.entity())) {
             FamilyTables tables = catalog.tables(family.name());
-            for (Placement placement : task.period() == null
-                    ? tables.placements()
-                    : tables.current(task.period()).stream().toList()) {
+            for (Placement placement : tables.placements(task.period())) {
                 placement.tables().forEach(table -> sources.add(new Source(family, placement, table)));
             }
         }
@@ -141,7 +136,7 @@ public final class BackupWork implements Work {
     private List<Manifest.TableFile> writeTables(
             Database database, List<Source> sources, BackupFolder folder, Run run) {
         var files = new ArrayList<Manifest.TableFile>();
-        try (OwnTransaction snapshot = database.transactions().begin(SNAPSHOT)) {
+        try (OwnTransaction snapshot = database.transactions().beginRepeatableRead()) {
             snapshot.query(Sql.of("SELECT 1 FROM tiered_database; SAVEPOINT between_tables"), row -> true);
             for (Source source : sources) {
                 run.say("Writes " + source.table().name());

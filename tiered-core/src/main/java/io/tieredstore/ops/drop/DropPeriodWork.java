@@ -55,7 +55,7 @@ public final class DropPeriodWork implements Work {
                                 + table.database().name() + "', with about " + rows.getOrDefault(table, 0L)
                                 + " rows, out of service")
                         .toList(),
-                rows.values().stream().mapToLong(n -> n).sum(),
+                TableFacts.total(rows),
                 true);
     }
 

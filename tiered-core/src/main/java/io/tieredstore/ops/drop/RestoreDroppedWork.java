@@ -67,7 +67,7 @@ public final class RestoreDroppedWork implements Work {
                 tables.tables().stream()
                         .map(table -> "Bring back " + table.from() + " on '" + table.database() + "'")
                         .toList(),
-                rows.values().stream().mapToLong(n -> n).sum(),
+                TableFacts.total(rows),
                 false);
     }
 

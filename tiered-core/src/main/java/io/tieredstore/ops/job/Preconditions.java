@@ -32,11 +32,16 @@ public final class Preconditions {
 
     /** The accounts may rename these tables, and nothing is tied to them that would follow them out of service. */
     public static void checkReplaceable(Collection<Table> tables) {
+        checkReplaceable(tables, false);
+    }
+
+    /** As above, but the unique keys of {@code adopted} tables are the caller's to check. */
+    public static void checkReplaceable(Collection<Table> tables, boolean adopted) {
         tables.stream()
                 .collect(groupingBy(Table::database, Collectors.mapping(Table::name, Collectors.toSet())))
                 .forEach((database, names) -> {
                     checkRights(database);
-                    checkTies(database, names);
+                    checkTies(database, names, adopted);
                 });
     }
 
@@ -64,11 +69,12 @@ public final class Preconditions {
         }
     }
 
-    private static void checkTies(Database database, Set<String> tables) {
+    private static void checkTies(Database database, Set<String> tables, boolean adopted) {
         Sql tied = Sql.of(
                 "SELECT event_object_table FROM information_schema.triggers WHERE event_object_schema = DATABASE()"
                         + " UNION SELECT table_name FROM information_schema.table_constraints"
                         + " WHERE table_schema = DATABASE() AND constraint_type <> 'PRIMARY KEY'"
+                        + (adopted ? " AND constraint_type <> 'UNIQUE'" : "")
                         + " UNION SELECT referenced_table_name FROM information_schema.referential_constraints"
                         + " WHERE unique_constraint_schema = DATABASE()");
         database.work().query(tied, row -> row.getString(1)).stream()
@@ -77,7 +83,9 @@ public final class Preconditions {
                     throw Targets.refusal(
                             table
                                     + " has a trigger, a constraint or a foreign key to it, which would leave service with it.",
-                            "Remove that for the time of the job.");
+                            adopted
+                                    ? "Drop that, and do its work in the code."
+                                    : "Remove that for the time of the job.");
                 });
     }
 

@@ -85,12 +85,17 @@ public final class Run {
 
     /** Stops unless the job is still this instance's, which may have been paused. Call it before what cannot be undone. */
     public void confirm() {
-        if (!renewLease.getAsBoolean()) {
-            lose();
-        }
-        if (isLost()) {
+        if (!keepsLease() || isLost()) {
             throw new Stopped();
         }
+    }
+
+    private boolean keepsLease() {
+        boolean renewed = renewLease.getAsBoolean();
+        if (!renewed) {
+            lose();
+        }
+        return renewed;
     }
 
     /** What an earlier run of this job has remembered, or empty. */
@@ -121,8 +126,7 @@ public final class Run {
 
     /** Stores the progress, and learns what has been asked of the job meanwhile. */
     void report() {
-        if (!renewLease.getAsBoolean()) {
-            lose();
+        if (!keepsLease()) {
             return;
         }
         double rows = done.sum();

@@ -1,6 +1,7 @@
 package io.tieredstore.ops.job;
 
 import io.tieredstore.counter.EntityCounters;
+import io.tieredstore.entity.EntityStore;
 import java.util.Optional;
 import java.util.Set;
 
@@ -15,6 +16,8 @@ public interface Stores {
     }
 
     Optional<EntityCounters<?>> counters(String entity);
+
+    Optional<EntityStore<?>> entity(String name);
 
     boolean isInHBase(String stream);
 }

@@ -1,6 +1,7 @@
 package io.tieredstore.ops.move;
 
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.CatalogView;
 import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.Storage;
@@ -12,8 +13,6 @@ import io.tieredstore.ops.job.Targets;
 import io.tieredstore.ops.schema.Instances;
 import io.tieredstore.sql.Sql;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.springframework.dao.TransientDataAccessResourceException;
 
@@ -86,14 +85,13 @@ public final class ChangeColumnWork extends ReplacingWork {
             checkFit(step);
         }
         replaceAll(run);
-        var families = new ArrayList<>(families());
-        Collections.reverse(families);
-        families.forEach(family -> catalog.amend(family.name(), stored -> {
-            if (!stepsOf(family.name()).isEmpty()) {
-                throw new TransientDataAccessResourceException("A new period has come meanwhile");
-            }
-            return stored.withColumn(changed(stored.family()));
-        }));
+        CatalogView.entityLast(families())
+                .forEach(family -> catalog.amend(family.name(), stored -> {
+                    if (!stepsOf(family.name()).isEmpty()) {
+                        throw new TransientDataAccessResourceException("A new period has come meanwhile");
+                    }
+                    return stored.withColumn(changed(stored.family()));
+                }));
         return task.entity() + "." + task.column() + " is " + task.type() + ".";
     }
 

@@ -4,6 +4,7 @@ import io.tieredstore.binlog.BinlogEvent;
 import io.tieredstore.binlog.BinlogFollower;
 import io.tieredstore.binlog.Capture;
 import io.tieredstore.binlog.Primary;
+import io.tieredstore.binlog.RowImage;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.databus.Heartbeats;
 import io.tieredstore.model.ColumnDefinition;
@@ -14,7 +15,6 @@ import io.tieredstore.support.Chore;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -65,19 +65,29 @@ final class ChangeFeed implements AutoCloseable {
                         .filter(nonce -> nonce.instance() == markId)
                         .ifPresent(nonce -> markSeen = nonce.sentAt());
             } else if (event instanceof BinlogEvent.Row row) {
-                if (row.table().equals(watched) && !incomplete) {
-                    row.images().forEach(image -> changed.add(image.key(key)));
-                    incomplete = changed.size() > MAX_KEYS;
+                if (watched != null
+                        && !incomplete
+                        && row.table().database().equals(watched.database())
+                        && row.table().name().equalsIgnoreCase(watched.name())) {
+                    note(row);
                 }
             } else if (event instanceof BinlogEvent.Ddl ddl) {
-                incomplete |=
-                        watched != null && ddl.text().toLowerCase(Locale.ROOT).contains(watched.name());
+                incomplete |= watched != null && ddl.mayConcern(watched);
             } else {
                 incomplete = true;
             }
         }
         notifyAll();
         return true;
+    }
+
+    private synchronized void note(BinlogEvent.Row row) {
+        try {
+            row.images().forEach(image -> changed.add(image.key(key)));
+            incomplete = changed.size() > MAX_KEYS;
+        } catch (RowImage.WrongTypeException keyWasAltered) {
+            incomplete = true;
+        }
     }
 
     /** Waits for all that the database has committed so far. */

@@ -63,9 +63,7 @@ public final class MoveWork extends ReplacingWork {
         var steps = new ArrayList<Replacement>();
         for (FamilyRecord family : families()) {
             FamilyTables tables = catalog.tables(family.name());
-            for (Placement placement : task.period() == null
-                    ? tables.placements()
-                    : tables.current(task.period()).stream().toList()) {
+            for (Placement placement : tables.placements(task.period())) {
                 placement.tables().stream()
                         .filter(table -> isMeant(table) && !table.database().equals(to))
                         .forEach(table -> steps.add(Replacement.keepingColumns(

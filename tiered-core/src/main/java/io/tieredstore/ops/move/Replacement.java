@@ -19,6 +19,7 @@ import org.springframework.dao.TransientDataAccessResourceException;
  * @param next the period's placement afterwards, from the one before
  * @param shape the new tables' columns, from the catalog's
  * @param dropped a column that is meant to stay behind, or null
+ * @param takeover null unless the table is an adopted one
  */
 record Replacement(
         FamilyTables tables,
@@ -26,10 +27,11 @@ record Replacement(
         Table source,
         UnaryOperator<Placement> next,
         UnaryOperator<TableFamily> shape,
-        @Nullable String dropped) {
+        @Nullable String dropped,
+        @Nullable Takeover takeover) {
 
     static Replacement keepingColumns(FamilyTables tables, int period, Table source, UnaryOperator<Placement> next) {
-        return new Replacement(tables, period, source, next, UnaryOperator.identity(), null);
+        return new Replacement(tables, period, source, next, UnaryOperator.identity(), null, null);
     }
 
     /** Gives new columns to the tables whose present ones are {@code outdated}, and leaves them where they are. */
@@ -44,7 +46,7 @@ record Replacement(
             placement.tables().stream()
                     .filter(table -> !columns.containsKey(table) || outdated.test(columns.get(table)))
                     .forEach(table -> steps.add(new Replacement(
-                            tables, placement.period(), table, UnaryOperator.identity(), shape, dropped)));
+                            tables, placement.period(), table, UnaryOperator.identity(), shape, dropped, null)));
         }
         return steps;
     }

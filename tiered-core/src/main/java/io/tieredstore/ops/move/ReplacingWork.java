@@ -61,8 +61,7 @@ abstract class ReplacingWork implements Work {
                 .map(Table::database)
                 .distinct()
                 .forEach(instances::checkAllKnow);
-        Map<Table, Long> rows =
-                TableFacts.rows(steps.stream().map(Replacement::source).toList());
+        Map<Table, Long> rows = rowsOf(steps);
         return new Plan(
                 summary,
                 steps.stream()
@@ -74,8 +73,12 @@ abstract class ReplacingWork implements Work {
                                         .collect(joining(", "))
                                 + ", verify them and switch")
                         .toList(),
-                rows.values().stream().mapToLong(n -> n).sum(),
+                TableFacts.total(rows),
                 needsApproval);
+    }
+
+    private static Map<Table, Long> rowsOf(List<Replacement> steps) {
+        return TableFacts.rows(steps.stream().map(Replacement::source).toList());
     }
 
     /** Returns when no step is left, also of those that have come up meanwhile. */
@@ -85,9 +88,7 @@ abstract class ReplacingWork implements Work {
                 .forEach(family -> catalog.schemaLocks().settle(family.name()));
         for (List<Replacement> steps = steps(); !steps.isEmpty(); steps = steps()) {
             steps.stream().collect(groupingBy(Replacement::tables)).forEach(this::announceTargets);
-            run.rowsLeft(TableFacts.rows(steps.stream().map(Replacement::source).toList()).values().stream()
-                    .mapToLong(n -> n)
-                    .sum());
+            run.rowsLeft(TableFacts.total(rowsOf(steps)));
             long notBefore = System.nanoTime() + SPREADING_TIME.toNanos();
             steps.stream()
                     .collect(groupingBy(

@@ -2,6 +2,7 @@ package io.tieredstore.ops.move;
 
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.CatalogView;
 import io.tieredstore.catalog.FamilyRecord;
 import io.tieredstore.catalog.FamilyTables;
 import io.tieredstore.catalog.Placement;
@@ -15,7 +16,6 @@ import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Table;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.IntFunction;
 
@@ -110,10 +110,8 @@ public final class SplitWork extends ReplacingWork {
     @Override
     public String run(Run run) {
         replaceAll(run);
-        // The entity last, because its count tells which indexes are meant.
-        var families = new ArrayList<>(families());
-        Collections.reverse(families);
-        families.forEach(family -> catalog.amend(family.name(), stored -> stored.withShards(task.shards())));
+        CatalogView.entityLast(families())
+                .forEach(family -> catalog.amend(family.name(), stored -> stored.withShards(task.shards())));
         return "'" + task.entity() + "' has " + task.shards() + " shards.";
     }
 }

@@ -9,6 +9,7 @@ import io.tieredstore.sql.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Finds what a copy would lose, and what it can take along. */
 final class TableChecks {
@@ -37,17 +38,22 @@ final class TableChecks {
             step.targets().stream()
                     .filter(target -> !target.equals(step.source()))
                     .forEach(targets::add);
+            Optional.ofNullable(step.takeover()).ifPresent(Takeover::check);
         }
         TableFacts.existing(targets).forEach(target -> {
             throw Targets.refusal(Replacement.describe(target) + " exists already.", "Rename or drop that table.");
         });
-        Preconditions.checkReplaceable(sources);
+        Preconditions.checkReplaceable(sources, steps.stream().anyMatch(step -> step.takeover() != null));
         targets.stream().map(Table::database).distinct().forEach(Preconditions::checkRights);
         sources.stream().map(Table::database).distinct().forEach(Preconditions::checkMayLock);
     }
 
     /** The definitions of the indexes that somebody has added, without those on a column that goes. */
     static List<String> secondaryKeys(Replacement step) {
+        if (step.takeover() != null) {
+            // They were for queries that no shard answers, and on columns of other types.
+            return List.of();
+        }
         return TableFacts.secondaryKeys(step.source()).stream()
                 .filter(key -> step.dropped() == null
                         || !key.substring(key.indexOf('(')).contains(Sql.quote(step.dropped())))

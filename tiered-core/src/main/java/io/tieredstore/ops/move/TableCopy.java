@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.FamilyRows;
+import io.tieredstore.model.Adoption;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.Storage;
 import io.tieredstore.model.TableFamily;
+import io.tieredstore.sql.AdoptedSql;
 import io.tieredstore.sql.Database;
+import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.FamilySql;
 import io.tieredstore.sql.OwnTransaction;
 import io.tieredstore.sql.Sql;
@@ -21,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -45,15 +49,17 @@ final class TableCopy {
     private static final int ROWS_PER_RANGE = 1000;
     private static final int KEYS_AT_ONCE = 100;
     private static final long BYTES_AT_ONCE = 8 << 20;
-    private static final Sql SNAPSHOT = Sql.of("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
 
+    private final Databases databases;
     private final Table source;
     private final Collection<Table> copies;
     private final Function<Object, Table> copyOf;
     private final FamilyRows rows;
     private final FamilySql sql;
     private final FamilySql keys;
-    private final String checksum;
+    private final Consumer<List<@Nullable Object[]>> beforeWriting;
+    private final String checksumOfSource;
+    private final String checksumOfCopy;
     private long largestRow = 1;
 
     /** {@code copyOf} takes the first value of a key. */
@@ -62,28 +68,40 @@ final class TableCopy {
             TableFamily family,
             Table source,
             Collection<Table> copies,
-            Function<Object, Table> copyOf) {
+            Function<Object, Table> copyOf,
+            Consumer<List<@Nullable Object[]>> beforeWriting) {
+        this.beforeWriting = beforeWriting;
+        this.databases = catalog.databases();
         this.source = source;
         this.copies = copies;
         this.copyOf = copyOf;
         this.rows = new FamilyRows(catalog, family.name(), family.columns());
         this.sql = rows.sql();
         this.keys = new FamilySql(family.primaryKey(), family.keyColumns());
-        // Worked out by the servers, so that it shares no mistake with the copying.
-        this.checksum = family.columns().stream()
-                .map(column -> "IFNULL(CRC32(" + comparable(column) + "), 'n')")
+        Adoption adoption = rows.tables().isInPlace() ? rows.tables().stored().adoption() : null;
+        this.checksumOfCopy = checksumOf(family, column -> Sql.quote(column.name()));
+        this.checksumOfSource =
+                adoption == null ? checksumOfCopy : checksumOf(family, column -> AdoptedSql.read(adoption, column));
+    }
+
+    // Worked out by the servers, so that it shares no mistake with the copying.
+    private static String checksumOf(TableFamily family, Function<ColumnDefinition, String> value) {
+        return family.columns().stream()
+                .map(column -> "IFNULL(CRC32(" + comparable(value.apply(column), column.storage()) + "), 'n')")
                 .collect(joining(
                         ",",
                         "SELECT COUNT(*), BIT_XOR(CAST(CONV(LEFT(SHA2(CONCAT_WS(',', ",
                         "), 256), 15), 16, 10) AS UNSIGNED)) FROM "));
     }
 
-    // A decimal's text has as many zeros as its column's scale.
-    private static String comparable(ColumnDefinition column) {
-        String name = Sql.quote(column.name());
-        return column.storage() == Storage.DECIMAL
-                ? "TRIM(TRAILING '0' FROM CONCAT(" + name + ", IF(LOCATE('.', " + name + "), '', '.')))"
-                : name;
+    // A value's bytes depend on its column's scale or character set.
+    private static String comparable(String value, Storage storage) {
+        return switch (storage) {
+            case DECIMAL -> "TRIM(TRAILING '0' FROM CONCAT(" + value + ", IF(LOCATE('.', " + value + "), '', '.')))";
+            case DATETIME, TIME -> "CAST(" + value + " AS " + storage + "(6))";
+            case TEXT -> "CONVERT(" + value + " USING utf8mb4)";
+            default -> value;
+        };
     }
 
     /** Compares range after range by checksum, and copies those that differ. After each it tells how many rows it had. */
@@ -92,7 +110,7 @@ final class TableCopy {
         do {
             Range range;
             Checksum expected;
-            try (OwnTransaction snapshot = source.database().transactions().begin(SNAPSHOT)) {
+            try (OwnTransaction snapshot = source.database().transactions().beginRepeatableRead()) {
                 Sql last = keys.page(source, after, 1).append(" OFFSET " + (ROWS_PER_RANGE - 1));
                 range = new Range(
                         after,
@@ -121,7 +139,10 @@ final class TableCopy {
 
     private Checksum checksum(SqlRunner runner, Table table, Range range) {
         return runner.query(
-                        sql.whereKeyBetween(Sql.of(checksum + table.quoted()), range.after(), range.upTo()),
+                        sql.whereKeyBetween(
+                                Sql.of((table.equals(source) ? checksumOfSource : checksumOfCopy) + table.quoted()),
+                                range.after(),
+                                range.upTo()),
                         row -> new Checksum(row.getLong(1), row.getLong(2)))
                 .get(0);
     }
@@ -170,6 +191,7 @@ final class TableCopy {
 
     private void write(List<Object> stale, List<@Nullable Object[]> fresh) {
         fresh.forEach(row -> largestRow = Math.max(largestRow, Sql.sizeOf(row)));
+        beforeWriting.accept(fresh);
         var statements = new HashMap<Database, List<Sql>>();
         stale.stream()
                 .collect(groupingBy(key -> copyOf.apply(key instanceof List<?> parts ? parts.get(0) : key)))
@@ -181,7 +203,6 @@ final class TableCopy {
                 .forEach((copy, inCopy) -> statements
                         .computeIfAbsent(copy.database(), d -> new ArrayList<>())
                         .addAll(sql.insert(copy, inCopy)));
-        statements.forEach(
-                (database, share) -> database.work().atomically(transaction -> transaction.commitWith(share)));
+        databases.commit(statements);
     }
 }

@@ -74,7 +74,14 @@ final class TableMove {
         step.targets()
                 .forEach(target ->
                         copies.put(target, new Table(target.database(), ScratchNames.COPY + number + suffix(target))));
-        this.copy = new TableCopy(catalog, step.shape().apply(stored), source, copies.values(), this::copyOf);
+        this.copy = new TableCopy(
+                catalog,
+                step.shape().apply(stored),
+                source,
+                copies.values(),
+                this::copyOf,
+                rows -> Optional.ofNullable(step.takeover())
+                        .ifPresent(takeover -> takeover.index(stored.columns(), rows)));
     }
 
     // The same for the same job, table and columns.
@@ -191,7 +198,12 @@ final class TableMove {
         if (!left.isEmpty() || !inTime.getAsBoolean()) {
             return false;
         }
-        Rename retirement = Rename.of(source, ScratchNames.MOVED + number);
+        Takeover takeover = step.takeover();
+        if (takeover != null) {
+            takeover.beforeSwitch(fence);
+        }
+        Rename retirement =
+                Rename.of(source, takeover == null ? ScratchNames.MOVED + number : Takeover.retiredName(stored.name()));
         var renames = new ArrayList<Rename>();
         copies.forEach((target, table) -> renames.add(Rename.of(table, target.name())));
         catalog.switches()
@@ -199,7 +211,9 @@ final class TableMove {
                         next,
                         retirement,
                         renames,
-                        Dropped.replaced(number, before, "replaced by job " + run.id(), retirement)));
+                        takeover == null
+                                ? Dropped.replaced(number, before, "replaced by job " + run.id(), retirement)
+                                : null));
         fence.execute(Sql.of("ALTER TABLE " + source.quoted() + " RENAME TO " + Sql.quote(retirement.to())));
         return true;
     }

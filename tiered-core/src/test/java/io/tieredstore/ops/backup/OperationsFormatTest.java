@@ -40,6 +40,12 @@ class OperationsFormatTest {
                 Arguments.of(Task.class, "{\"kind\":\"split\",\"entity\":\"e\",\"shards\":4,\"databases\":[\"b\"]}"),
                 Arguments.of(
                         Task.class, "{\"kind\":\"change-column\",\"entity\":\"e\",\"column\":\"c\",\"type\":\"INT\"}"),
+                Arguments.of(
+                        FamilyRecord.class,
+                        FAMILY.replace(
+                                "false}",
+                                "false,\"adoption\":{\"database\":\"a\",\"table\":\"Posts\",\"timestamps\":[\"at\"]}}")),
+                Arguments.of(Task.class, "{\"kind\":\"shard\",\"entity\":\"e\",\"shards\":4,\"databases\":null}"),
                 Arguments.of(Task.class, "{\"kind\":\"drop-column\",\"entity\":\"e\",\"column\":\"c\"}"),
                 Arguments.of(Task.class, "{\"kind\":\"drop-period\",\"entity\":\"e\",\"period\":1}"),
                 Arguments.of(Task.class, "{\"kind\":\"restore-dropped\",\"id\":7}"),
