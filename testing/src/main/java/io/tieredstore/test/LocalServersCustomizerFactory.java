@@ -1,5 +1,6 @@
 package io.tieredstore.test;
 
+import io.tieredstore.annotation.Adopted;
 import io.tieredstore.annotation.CacheTier;
 import io.tieredstore.annotation.Cached;
 import io.tieredstore.annotation.Sharded;
@@ -64,10 +65,9 @@ final class LocalServersCustomizerFactory implements ContextCustomizerFactory {
                 Class<?> type = AbstractRepositoryMetadata.getMetadata(
                                 Objects.requireNonNull(beans.getType(repository, false)))
                         .getDomainType();
-                Sharded sharded = type.getAnnotation(Sharded.class);
                 Cached cached = type.getAnnotation(Cached.class);
-                if (sharded != null && cached != null) {
-                    String name = sharded.name().isEmpty() ? type.getSimpleName() : sharded.name();
+                if (cached != null) {
+                    String name = nameOf(type);
                     tiers.put(production.keyOf(name).orElse(ServerProperties.plain(name)), cached.tier());
                 }
             }
@@ -77,6 +77,13 @@ final class LocalServersCustomizerFactory implements ContextCustomizerFactory {
                             Optional.ofNullable(entity.cache().tier()).ifPresent(tier -> tiers.put(key, tier)));
             tiers.values().removeIf(tier -> tier != CacheTier.MEMCACHED);
             return tiers.keySet();
+        }
+
+        private static String nameOf(Class<?> entity) {
+            Sharded sharded = entity.getAnnotation(Sharded.class);
+            Adopted adopted = entity.getAnnotation(Adopted.class);
+            String given = adopted != null ? adopted.name() : sharded != null ? sharded.name() : "";
+            return given.isEmpty() ? entity.getSimpleName() : given;
         }
     }
 }

@@ -19,6 +19,9 @@ final class StrictTransactions implements WriteCheck {
 
     private record FirstWrite(String entity, Place place) {}
 
+    /** An adopted table is wherever it is found, which the properties need not say. */
+    private static final List<String> WITH_ADOPTED_TABLES = List.of("(that of the adopted tables)");
+
     private final ProductionLayout production;
     private final Catalog catalog;
 
@@ -47,6 +50,9 @@ final class StrictTransactions implements WriteCheck {
     /** The shortest list that gives a key's database by the remainder of its hash. */
     private List<String> cycleOf(String entity) {
         List<String> spread = production.spreadOf(entity);
+        if (catalog.tables(entity).isInPlace()) {
+            return spread.size() == 1 ? spread : WITH_ADOPTED_TABLES;
+        }
         int shards = catalog.tables(entity).stored().family().shards();
         List<String> byShard = IntStream.range(0, shards)
                 .mapToObj(shard -> spread.get(shard % spread.size()))

@@ -1,5 +1,6 @@
 package io.tieredstore.test;
 
+import io.tieredstore.annotation.Adopted;
 import io.tieredstore.annotation.CacheTier;
 import io.tieredstore.annotation.Cached;
 import io.tieredstore.annotation.Counter;
@@ -65,6 +66,11 @@ class Blog {
     record Reading(String device, Instant at) {}
 
     interface Readings extends StreamRepository<Reading> {}
+
+    @Adopted(table = "orders")
+    record Purchase(@Id Long id, String item) {}
+
+    interface Purchases extends TieredRepository<Purchase, Long> {}
 
     interface PostSql {
         @Update("UPDATE ${table} SET text = ''")

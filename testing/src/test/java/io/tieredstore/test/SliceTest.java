@@ -57,6 +57,9 @@ class SliceTest {
     Blog.Readings readings;
 
     @Autowired
+    Blog.Purchases purchases;
+
+    @Autowired
     Auditor auditor;
 
     @Autowired
@@ -74,6 +77,7 @@ class SliceTest {
     @Test
     void components_areLoadedOnlyIfRepositoriesNeedThem() {
         assertThat(context.getBeanNamesForType(ConversionSetup.class)).hasSize(1);
+        assertThat(context.getBeanNamesForType(CurrentUser.class)).hasSize(1);
         assertThat(context.getBeanNamesForType(Mailer.class)).isEmpty();
     }
 
@@ -155,6 +159,17 @@ class SliceTest {
     }
 
     @Test
+    void reset_emptiesAnAdoptedTable_thatOthersReferTo() {
+        Long id = purchases.save(new Blog.Purchase(null, "tea")).id();
+        jdbc.update("INSERT INTO invoice VALUES (?)", id);
+        assertThat(purchases.findById(id)).isPresent();
+
+        store.reset();
+
+        assertThat(purchases.findById(id)).isEmpty();
+    }
+
+    @Test
     void reset_leavesTheApplicationsOwnTables() {
         jdbc.execute("CREATE TABLE country AS SELECT 'NZ' AS code");
         long start = System.nanoTime();
@@ -206,6 +221,14 @@ class SliceTest {
             assertRefused("'account' on [west] and another of 'post' on [east, west]", () -> {
                 accounts.save(new Account(null, "ada"));
                 posts.save(new Post(null, 7, "a"));
+            });
+        }
+
+        @Test
+        void adoptedTableBesideAnotherEntity_isRefused() {
+            assertRefused("another of 'purchase' on [(that of the adopted tables)]", () -> {
+                accounts.save(new Account(null, "ada"));
+                purchases.save(new Blog.Purchase(null, "tea"));
             });
         }
 

@@ -68,6 +68,9 @@ final class AdoptedWriter {
         JoinedTransaction joined = transactions.forWriting();
         var attempt = new Attempt(description, condition);
         if (joined != null) {
+            transactions
+                    .writeCheck()
+                    .before(joined, rows.tables().name(), writes.stream().map(write -> write.key));
             try {
                 GuardedWrite.run(joined, table.database(), true, transaction -> attempt.run(writes, transaction));
             } finally {
