@@ -31,6 +31,29 @@ class ActuatorTest extends HttpTest {
         });
     }
 
+    @Test
+    void activity_entityOfCountersAlone_hasItsReadsFromRedis() {
+        String id =
+                send("POST", "/posts", Map.of("authorId", 1, "text", "counted")).text("id");
+        long before = sharedReadsOf("post_stats");
+
+        get("/posts/" + id).expect(200);
+
+        assertThat(sharedReadsOf("post_stats")).isEqualTo(before + 1);
+    }
+
+    private long sharedReadsOf(String entity) {
+        return get("/actuator/tiered/activity")
+                .body()
+                .get("reads")
+                .valueStream()
+                .filter(reads -> reads.get("entity").stringValue().equals(entity))
+                .findFirst()
+                .orElseThrow()
+                .get("shared")
+                .asLong();
+    }
+
     private long localReads() {
         return get("/actuator/metrics/tiered.reads?tag=entity:post&tag=tier:local")
                 .expect(200)

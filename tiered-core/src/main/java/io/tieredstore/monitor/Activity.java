@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,7 @@ public record Activity(
         List<Refusal> refusals) {
 
     /**
-     * The keys of one entity or index, by the tier that answered.
+     * The keys of one entity or index, by the tier that answered. For an entity of counters alone, their Redis is the shared tier.
      *
      * @param proven null if it is not cached
      */
@@ -52,12 +53,15 @@ public record Activity(
 
     public record Refusal(String method, String reason, long count) {}
 
+    private static final String READS = "tiered.reads";
+    private static final String COUNTER_READS = "tiered.counters.reads";
+
     static Activity of(String instance, Meters meters) {
         var values = new Values(meters);
         return new Activity(
                 instance,
                 Instant.now(),
-                meters.read("tiered.reads").stream()
+                Stream.concat(meters.read(READS).stream(), meters.read(COUNTER_READS).stream())
                         .map(reading -> reading.tag("entity"))
                         .distinct()
                         .sorted()
@@ -83,11 +87,20 @@ public record Activity(
 
         Reads reads(String entity) {
             Tags tags = Tags.of("entity", entity);
+            if (find(READS, tags.and("tier", "local")).isEmpty()) {
+                return new Reads(
+                        entity,
+                        count(COUNTER_READS, tags.and("tier", "local")),
+                        count(COUNTER_READS, tags.and("tier", "redis")),
+                        0,
+                        null,
+                        0);
+            }
             return new Reads(
                     entity,
-                    count("tiered.reads", tags.and("tier", "local")),
-                    count("tiered.reads", tags.and("tier", "shared")),
-                    count("tiered.reads", tags.and("tier", "mysql")),
+                    count(READS, tags.and("tier", "local")),
+                    count(READS, tags.and("tier", "shared")),
+                    count(READS, tags.and("tier", "mysql")),
                     flag("tiered.cache.proven", tags),
                     count("tiered.cache.local.bytes", tags));
         }
