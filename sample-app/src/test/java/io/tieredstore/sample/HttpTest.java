@@ -32,7 +32,7 @@ public abstract class HttpTest {
     private static final AtomicInteger HANDLES = new AtomicInteger();
 
     @LocalServerPort
-    private int port;
+    protected int port;
 
     public record Answer(int status, java.net.http.HttpHeaders headers, JsonNode body) {
 

@@ -58,7 +58,7 @@ class FeedController {
             @RequestParam(defaultValue = "false") boolean unseen) {
         accounts.require(id);
         List<Long> authors =
-                Stream.concat(Stream.of(id), follows.followeesOf(id)).toList();
+                Stream.concat(Stream.of(id), follows.followeesOf(id).stream()).toList();
         ScrollPosition position = Paging.position(cursor, Long::valueOf);
         if (unseen) {
             Page<Long> found =

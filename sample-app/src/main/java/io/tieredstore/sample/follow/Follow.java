@@ -10,7 +10,7 @@ import org.springframework.data.annotation.Id;
 @IndexContent(owner = "followeeId")
 public record Follow(@Id String id, long followerId, long followeeId) {
 
-    static Follow of(long followerId, long followeeId) {
+    public static Follow of(long followerId, long followeeId) {
         return new Follow(key(followerId, followeeId), followerId, followeeId);
     }
 

@@ -2,7 +2,6 @@ package io.tieredstore.sample.follow;
 
 import io.tieredstore.repository.TieredRepository;
 import java.util.List;
-import java.util.stream.Stream;
 import org.springframework.data.domain.Limit;
 import org.springframework.data.domain.ScrollPosition;
 import org.springframework.data.domain.Window;
@@ -18,7 +17,7 @@ public interface FollowRepository extends TieredRepository<Follow, String> {
     List<String> findIdsByFollowerId(long followerId);
 
     /** Reads the index alone: the keys say all that is needed. */
-    default Stream<Long> followeesOf(long followerId) {
-        return findIdsByFollowerId(followerId).stream().map(Follow::followeeIn);
+    default List<Long> followeesOf(long followerId) {
+        return findIdsByFollowerId(followerId).stream().map(Follow::followeeIn).toList();
     }
 }

@@ -18,7 +18,7 @@ public record Post(
         @Column(length = Post.MAX_CHARACTERS) String text,
         @Version @Nullable Long version) {
 
-    static final int MAX_CHARACTERS = 2000;
+    public static final int MAX_CHARACTERS = 2000;
 
     static Post checked(@Nullable Long id, @Nullable Long authorId, @Nullable String text, @Nullable Long version) {
         return new Post(id, Fields.required("authorId", authorId), Fields.text("text", text, MAX_CHARACTERS), version);
