@@ -17,24 +17,16 @@ import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.Table;
 import io.tieredstore.support.Chunks;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessResourceFailureException;
-import org.springframework.dao.InvalidDataAccessApiUsageException;
-import org.springframework.dao.TransientDataAccessResourceException;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
 
 /**
@@ -43,8 +35,7 @@ import org.springframework.util.Assert;
  */
 final class CounterMirror {
 
-    private static final int ROWS_AT_ONCE = 1000;
-    private static final Duration RESTORE_LEASE = Duration.ofSeconds(15);
+    static final int ROWS_AT_ONCE = 1000;
 
     private final String name;
     private final EntityCounters<?> counters;
@@ -132,50 +123,6 @@ final class CounterMirror {
     }
 
     long restore() {
-        var leases = new Leases(catalog);
-        String lease = "restore:" + name;
-        if (TransactionSynchronizationManager.isActualTransactionActive()
-                || leases.acquire(lease, RESTORE_LEASE).isEmpty()) {
-            throw new InvalidDataAccessApiUsageException(
-                    "Flow '" + name + "' is being restored already, or this call is inside a transaction.");
-        }
-        try {
-            OptionalLong interrupted = markers.restoredRows();
-            if (interrupted.isEmpty() && !markers.areAllGone()) {
-                throw new InvalidDataAccessApiUsageException("Redis still has counters that flow '" + name
-                        + "' mirrors, and a restore would add to them. Restore only after all are lost.");
-            }
-            var done = new AtomicLong(interrupted.orElse(0));
-            markers.markRestored(done.get());
-            Chunks.forEach(mirrored().skip(done.get()), ROWS_AT_ONCE, chunk -> {
-                Assert.state(leases.renew(lease, RESTORE_LEASE, ""), "Another instance has taken over the restore");
-                // The rows that an interrupted restore was at may have been added already.
-                restore(chunk, interrupted.equals(OptionalLong.of(done.get())));
-                if (!markers.restoredRows().equals(OptionalLong.of(done.get()))) {
-                    throw new TransientDataAccessResourceException(
-                            "Redis has lost the counters again, during the restore. Call it again.");
-                }
-                markers.markRestored(done.addAndGet(chunk.size()));
-            });
-            markers.markIntact();
-            return done.get();
-        } finally {
-            leases.release(lease, "");
-        }
-    }
-
-    // Adding keeps what has been counted since the loss.
-    private void restore(List<@Nullable Object[]> chunk, boolean overwrite) {
-        for (int i = 0; i < counters.fields().size(); i++) {
-            var values = new LinkedHashMap<Object, Long>();
-            for (@Nullable Object[] row : chunk) {
-                values.put(rows.keyOf(row), (Long) Objects.requireNonNullElse(row[i + 1], 0L));
-            }
-            if (overwrite) {
-                counters.set(counters.fields().get(i), values);
-            } else {
-                counters.increment(counters.fields().get(i), values);
-            }
-        }
+        return new CounterRestore(name, counters, markers, rows, new Leases(catalog)).run();
     }
 }

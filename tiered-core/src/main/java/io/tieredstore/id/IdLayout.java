@@ -39,7 +39,7 @@ public record IdLayout(Instant epoch, int flagBits, int workerBits, int sequence
         return time.isAfter(epoch) ? compose(time.plusNanos(999_999).toEpochMilli(), 0, 0, 0) : 0;
     }
 
-    public DecodedId decode(long id) {
+    DecodedId decode(long id) {
         if (id < 0) {
             throw new IllegalArgumentException(id + " is no id: ids are never negative.");
         }

@@ -36,8 +36,7 @@ record Health(Map<String, Long> reached, String error, long errorAt) {
     }
 
     Health failing(String why) {
-        return new Health(
-                reached, why.substring(0, Math.min(why.length(), MAX_ERROR_LENGTH)), System.currentTimeMillis());
+        return new Health(reached, shorten(why), System.currentTimeMillis());
     }
 
     Duration lag(Instant now) {
@@ -46,5 +45,10 @@ record Health(Map<String, Long> reached, String error, long errorAt) {
                 .map(oldest -> Duration.between(Instant.ofEpochMilli(oldest), now))
                 .filter(age -> age.compareTo(RESOLUTION) >= 0)
                 .orElse(Duration.ZERO);
+    }
+
+    /** As much of a failure as the catalog keeps. */
+    static String shorten(String error) {
+        return error.substring(0, Math.min(error.length(), MAX_ERROR_LENGTH));
     }
 }

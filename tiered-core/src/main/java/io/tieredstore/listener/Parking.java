@@ -14,8 +14,6 @@ final class Parking {
 
     record Entry(long id, RawChange change, String error) {}
 
-    private static final int MAX_ERROR_LENGTH = 2000;
-
     private final Pool pool;
     private final String listener;
     private final List<ColumnDefinition> columns;
@@ -32,14 +30,10 @@ final class Parking {
                         "INSERT INTO tiered_parked (listener, key_hash, error, content) VALUES (?, ?, ?, ?)",
                         listener,
                         entry.getKey().keyHash(),
-                        shorten(entry.getValue()),
+                        Health.shorten(entry.getValue()),
                         entry.getKey().encode(columns)))
                 .toList();
         pool.atomically(transaction -> transaction.commitWith(inserts));
-    }
-
-    private static String shorten(String error) {
-        return error.substring(0, Math.min(error.length(), MAX_ERROR_LENGTH));
     }
 
     /** The key hashes of these changes that have parked ones before them. */
@@ -76,6 +70,6 @@ final class Parking {
     }
 
     void noteFailure(Entry entry, String error) {
-        pool.execute(Sql.of("UPDATE tiered_parked SET error = ? WHERE id = ?", shorten(error), entry.id()));
+        pool.execute(Sql.of("UPDATE tiered_parked SET error = ? WHERE id = ?", Health.shorten(error), entry.id()));
     }
 }

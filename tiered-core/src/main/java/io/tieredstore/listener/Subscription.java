@@ -5,14 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.tieredstore.binlog.BinlogEvent;
 import io.tieredstore.binlog.BinlogFollower;
 import io.tieredstore.binlog.Capture;
-import io.tieredstore.binlog.RowImage;
 import io.tieredstore.binlog.Sources;
 import io.tieredstore.binlog.Trouble;
 import io.tieredstore.binlog.VisibilityBarrier;
-import io.tieredstore.cache.Nonce;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Election;
-import io.tieredstore.databus.Heartbeats;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.sql.Database;
 import io.tieredstore.support.Chore;
@@ -28,41 +25,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * One instance's time with one listener. It has an engine of its own on each of the entity's servers, so a slow listener
  * holds up only itself, with no more in memory than the engines' queues.
  */
 final class Subscription<T> implements Election.Term {
-
-    /**
-     * The lease's state, format 1.
-     *
-     * @param failovers those of the catalog before this term
-     */
-    record State(
-            int format,
-            long term,
-            long failovers,
-            Map<String, String> checkpoints,
-            Backfill.Progress backfill,
-            String replayed,
-            Health health) {
-
-        static State parse(String text) {
-            return text.isEmpty()
-                    ? new State(1, 0, 0, Map.of(), Backfill.Progress.NONE, "", Health.NEW)
-                    : JsonMapper.shared().readValue(text, State.class);
-        }
-
-        String toJson() {
-            return JsonMapper.shared().writeValueAsString(this);
-        }
-    }
-
-    /** Terms must grow, and a failover of the catalog may have lost the last ones. */
-    private static final int TERMS_PER_FAILOVER = 1000;
 
     /** In place of the checkpoint of a server that has left the store, once the listener has had a gap for it. */
     private static final String GONE = "gone";
@@ -74,7 +42,7 @@ final class Subscription<T> implements Election.Term {
     private final Requests requests;
     private final long term;
     private final long failovers;
-    private final BooleanSupplier able;
+
     private final AtomicReference<Health> health;
     private final Delivery<T> delivery;
     private final Backfill backfill;
@@ -95,12 +63,12 @@ final class Subscription<T> implements Election.Term {
             BooleanSupplier holdsLease,
             Consumer<List<BinlogEvent>> delivered) {
         this.delivered = delivered;
-        State state = State.parse(stored);
+        var state = SubscriptionState.parse(stored);
         this.listener = listener;
         this.requests = new Requests(catalog, listener.name());
         this.failovers = catalog.identity().home().primary().term();
-        this.term = state.term() + 1 + TERMS_PER_FAILOVER * Math.max(0, failovers - state.failovers());
-        this.able = () -> reachesAnyServer(listener, catalog);
+        this.term = state.nextTerm(failovers);
+
         this.health = new AtomicReference<>(state.health());
         this.delivery = new Delivery<>(listener, new Parking(catalog, listener), term, holdsLease, this::noteError);
         this.backfill = new Backfill(listener, catalog, delivery, state.backfill());
@@ -142,16 +110,12 @@ final class Subscription<T> implements Election.Term {
         health.updateAndGet(known -> known.on(followers.keySet()));
     }
 
-    private static List<Database> databasesOf(Listener<?> listener, Catalog catalog) {
+    static boolean reachesAnyServer(Listener<?> listener, Catalog catalog) {
         String entity = listener.entity().name();
         return catalog.tables(entity).databases().stream()
                 .distinct()
                 .map(name -> catalog.databases().get(name, entity))
-                .toList();
-    }
-
-    static boolean reachesAnyServer(Listener<?> listener, Catalog catalog) {
-        return databasesOf(listener, catalog).stream().anyMatch(Database::isUp);
+                .anyMatch(Database::isUp);
     }
 
     private void noteError(String error) {
@@ -160,34 +124,16 @@ final class Subscription<T> implements Election.Term {
 
     private void handle(String server, List<BinlogEvent> events) {
         TableFamily family = listener.entity().family();
-        var changes = new ArrayList<RawChange>();
-        var rows = new ArrayList<BinlogEvent.Row>();
-        var nonces = new ArrayList<Nonce>();
-        for (BinlogEvent event : events) {
-            if (event instanceof BinlogEvent.Row row && row.isHeartbeat()) {
-                Heartbeats.read(row).ifPresent(nonces::add);
-            } else if (event instanceof BinlogEvent.Row row) {
-                try {
-                    changes.add(RawChange.of(row, family));
-                    rows.add(row);
-                } catch (RowImage.WrongTypeException e) {
-                    noteError(String.valueOf(e.getMessage()));
-                    changes.add(RawChange.gap());
-                }
-            } else if (event instanceof BinlogEvent.Gap
-                    || ((BinlogEvent.Ddl) event).families().anyMatch(family.name()::equals)) {
-                changes.add(RawChange.gap());
-            }
-        }
-        VisibilityBarrier.await(family, rows, Database::listeners);
+        var batch = ChangeBatch.of(events, family, this::noteError);
+        VisibilityBarrier.await(family, batch.rows(), Database::listeners);
         synchronized (delivery) {
-            backfill.noteChanges(changes);
-            delivery.deliver(changes);
+            backfill.noteChanges(batch.changes());
+            delivery.deliver(batch.changes());
         }
-        if (listener.backfill() && changes.size() > rows.size()) {
+        if (listener.backfill() && batch.hasGap()) {
             requests.make(Requests.Kind.BACKFILL);
         }
-        nonces.forEach(backfill::noteNonce);
+        batch.nonces().forEach(backfill::noteNonce);
         delivered.accept(events);
         if (events.get(events.size() - 1) instanceof BinlogEvent.Row last) {
             health.updateAndGet(known -> known.reaching(server, last.time()));
@@ -244,7 +190,7 @@ final class Subscription<T> implements Election.Term {
 
     @Override
     public boolean givesWay() {
-        return !able.getAsBoolean();
+        return !reachesAnyServer(listener, catalog);
     }
 
     @Override
@@ -252,7 +198,14 @@ final class Subscription<T> implements Election.Term {
         var checkpoints = new TreeMap<String, String>();
         goneAndReported.forEach(server -> checkpoints.put(server, GONE));
         followers.forEach((name, follower) -> checkpoints.put(name, follower.checkpoint()));
-        return new State(1, term, failovers, checkpoints, backfill.progress(), replayed, requireNonNull(health.get()))
+        return new SubscriptionState(
+                        SubscriptionState.FORMAT,
+                        term,
+                        failovers,
+                        checkpoints,
+                        backfill.progress(),
+                        replayed,
+                        requireNonNull(health.get()))
                 .toJson();
     }
 

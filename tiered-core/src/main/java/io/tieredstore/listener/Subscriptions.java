@@ -109,7 +109,7 @@ public final class Subscriptions implements Listeners, AutoCloseable {
     public Status status(String name) {
         Listener<?> listener = get(name);
         Optional<Leases.Lease> lease = lease(listener);
-        var state = Subscription.State.parse(lease.map(Leases.Lease::state).orElse(""));
+        var state = SubscriptionState.parse(lease.map(Leases.Lease::state).orElse(""));
         Backfill.Progress progress = state.backfill();
         Health health = state.health();
         boolean begun = progress.request().equals(new Requests(catalog, name).latest(Requests.Kind.BACKFILL));

@@ -39,7 +39,7 @@ class ListenerFormatTest {
 
     @Test
     void leaseState_isGolden() {
-        var state = new Subscription.State(
+        var state = new SubscriptionState(
                 1,
                 7,
                 2,
@@ -53,6 +53,6 @@ class ListenerFormatTest {
                 "replayed":"r","health":{"reached":{"east":9},"error":"Broken","errorAt":8}}""";
 
         assertThat(state.toJson()).isEqualTo(json);
-        assertThat(Subscription.State.parse(json)).isEqualTo(state);
+        assertThat(SubscriptionState.parse(json)).isEqualTo(state);
     }
 }

@@ -3,13 +3,9 @@ package io.tieredstore.ops.backup;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.CatalogIdLedger;
 import io.tieredstore.catalog.DdlMode;
-import io.tieredstore.catalog.Dropped;
 import io.tieredstore.catalog.FamilyRecord;
-import io.tieredstore.catalog.FamilyTables;
-import io.tieredstore.catalog.Placement;
 import io.tieredstore.catalog.Rename;
 import io.tieredstore.catalog.ScratchNames;
-import io.tieredstore.catalog.Switch;
 import io.tieredstore.catalog.TableDdl;
 import io.tieredstore.catalog.TableFacts;
 import io.tieredstore.index.IndexStatus;
@@ -36,9 +32,6 @@ import tools.jackson.databind.json.JsonMapper;
  * cooling-off. Rows are routed anew, so the tables may have moved or been split since, or be in another store.
  */
 public final class RestoreWork implements Work {
-
-    /** A table that is ready to take another's place. The job's memo has them all, once all are verified. */
-    record Loaded(String family, int period, Rename rename) {}
 
     private final Task.Restore task;
     private final Catalog catalog;
@@ -138,13 +131,13 @@ public final class RestoreWork implements Work {
             tidy(run);
             run.rowsLeft(Long.MAX_VALUE);
             new CatalogIdLedger(catalog).allotAtLeast(manifest.allotments());
-            List<Loaded> loaded = loadAll(manifest, folder, run);
+            List<LoadedTable> loaded = loadAll(manifest, folder, run);
             checkUniqueValues(manifest.entity(), loaded, run);
             run.remember(JsonMapper.shared().writeValueAsString(loaded));
         }
         run.say("Switches to the restored tables");
-        List<Loaded> loaded = List.of(JsonMapper.shared().readValue(run.memo(), Loaded[].class));
-        loaded.forEach(table -> switchTo(table, run));
+        List<LoadedTable> loaded = List.of(JsonMapper.shared().readValue(run.memo(), LoadedTable[].class));
+        loaded.forEach(table -> table.putInService(catalog, run));
         catalog.view().withIndexes(manifest.entity()).stream()
                 .filter(family -> family.derivation() != null)
                 .forEach(index -> new IndexStatus(catalog, index.family()).requestPass());
@@ -166,7 +159,7 @@ public final class RestoreWork implements Work {
         return !run.memo().isEmpty();
     }
 
-    private List<Loaded> loadAll(Manifest manifest, BackupFolder folder, Run run) {
+    private List<LoadedTable> loadAll(Manifest manifest, BackupFolder folder, Run run) {
         var sources = new LinkedHashMap<Table, List<Manifest.TableFile>>();
         List<Manifest.TableFile> files = files(manifest);
         files.stream()
@@ -179,7 +172,7 @@ public final class RestoreWork implements Work {
                     .forEach(table -> sources.computeIfAbsent(table, t -> new ArrayList<>())
                             .add(file));
         }
-        var loaded = new ArrayList<Loaded>();
+        var loaded = new ArrayList<LoadedTable>();
         sources.forEach((table, overlapping) -> {
             Manifest.TableFile first = overlapping.get(0);
             var load = new Table(table.database(), ScratchNames.LOAD + catalog.nextNumber());
@@ -191,55 +184,22 @@ public final class RestoreWork implements Work {
                                     .create(first.period())
                                     .shardOf(table),
                             overlapping);
-            loaded.add(new Loaded(first.family(), first.period(), Rename.of(load, table.name())));
+            loaded.add(new LoadedTable(first.family(), first.period(), Rename.of(load, table.name())));
         });
         return loaded;
     }
 
-    private void checkUniqueValues(String entity, List<Loaded> loaded, Run run) {
-        List<Rename> content = loaded.stream()
-                .filter(table -> table.family().equals(entity))
-                .map(Loaded::rename)
-                .toList();
+    private void checkUniqueValues(String entity, List<LoadedTable> loaded, Run run) {
+        List<LoadedTable> content =
+                loaded.stream().filter(table -> table.family().equals(entity)).toList();
         if (!content.isEmpty()) {
             Preconditions.checkUniqueValues(
                     catalog,
                     entity,
-                    content.stream().map(rename -> named(rename, rename.from())).toList(),
-                    content.stream().map(rename -> named(rename, rename.to())).collect(Collectors.toSet()),
+                    content.stream().map(table -> table.load(catalog)).toList(),
+                    content.stream().map(table -> table.replaced(catalog)).collect(Collectors.toSet()),
                     run);
         }
-    }
-
-    private Table named(Rename rename, String name) {
-        return new Table(Targets.database(catalog, rename.database()), name);
-    }
-
-    private void switchTo(Loaded loaded, Run run) {
-        FamilyTables tables = catalog.tables(loaded.family());
-        Table load = named(loaded.rename(), loaded.rename().from());
-        Table table = named(loaded.rename(), loaded.rename().to());
-        catalog.schemaLocks().hold(tables.name(), () -> {
-            run.confirm();
-            // Otherwise an earlier run has switched to it.
-            if (TableFacts.exists(load)) {
-                catalog.refresh();
-                Placement placement = Targets.period(tables, loaded.period());
-                TableDdl.addColumns(
-                        catalog.databases(),
-                        List.of(load),
-                        tables.stored().family().columns());
-                var renames = new ArrayList<Rename>();
-                Dropped replaced = null;
-                if (TableFacts.exists(table)) {
-                    long id = catalog.nextNumber();
-                    renames.add(Rename.of(table, ScratchNames.DROPPED + id));
-                    replaced = Dropped.replaced(id, placement, "replaced by job " + run.id(), renames.get(0));
-                }
-                renames.add(loaded.rename());
-                catalog.switches().carryOut(Switch.to(placement, null, renames, replaced));
-            }
-        });
     }
 
     @Override

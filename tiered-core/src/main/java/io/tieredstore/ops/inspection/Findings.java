@@ -20,16 +20,20 @@ final class Findings {
 
     private final Queue<Finding> found = new ConcurrentLinkedQueue<>();
 
+    void add(Finding.Severity severity, String check, String subject, String problem, String remedy) {
+        found.add(new Finding(severity, check, subject, problem, remedy));
+    }
+
     void critical(String check, String subject, String problem, String remedy) {
-        found.add(new Finding(Finding.Severity.CRITICAL, check, subject, problem, remedy));
+        add(Finding.Severity.CRITICAL, check, subject, problem, remedy);
     }
 
     void warning(String check, String subject, String problem, String remedy) {
-        found.add(new Finding(Finding.Severity.WARNING, check, subject, problem, remedy));
+        add(Finding.Severity.WARNING, check, subject, problem, remedy);
     }
 
     void info(String check, String subject, String problem, String remedy) {
-        found.add(new Finding(Finding.Severity.INFO, check, subject, problem, remedy));
+        add(Finding.Severity.INFO, check, subject, problem, remedy);
     }
 
     /** Runs a check. If it fails, that is a finding too, and the others go on. */

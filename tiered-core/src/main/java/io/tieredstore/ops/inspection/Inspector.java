@@ -29,7 +29,7 @@ import tools.jackson.databind.json.JsonMapper;
 public final class Inspector implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Inspector.class);
-    private static final JsonMapper JSON = JsonMapper.builder().build();
+    private static final JsonMapper JSON = JsonMapper.shared();
     private static final String NAME = "inspection";
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
     private static final Duration LEASE = Duration.ofMinutes(10);

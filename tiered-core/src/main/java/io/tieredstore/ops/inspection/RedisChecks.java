@@ -45,15 +45,13 @@ final class RedisChecks {
         try {
             return info.get();
         } catch (RuntimeException e) {
-            String reason = " The reason: " + Secrets.reasonOf(e);
-            String remedy = "Start it, or mend the network. The instances connect again by themselves.";
-            if (durable) {
-                findings.critical(
-                        "redis-down", subject, "It does not answer, so counters and membership fail." + reason, remedy);
-            } else {
-                findings.warning(
-                        "redis-down", subject, "It does not answer, so MySQL gets more reads." + reason, remedy);
-            }
+            findings.add(
+                    durable ? Finding.Severity.CRITICAL : Finding.Severity.WARNING,
+                    "redis-down",
+                    subject,
+                    "It does not answer, so " + (durable ? "counters and membership fail" : "MySQL gets more reads")
+                            + ". The reason: " + Secrets.reasonOf(e),
+                    "Start it, or mend the network. The instances connect again by themselves.");
             return List.of();
         }
     }

@@ -92,10 +92,13 @@ final class SchemaDrift {
         drifts.forEach((drift, tables) -> {
             tables.removeIf(table -> !still.contains(new Table(database, table)));
             String problem = drift.problem() + ": " + Findings.some(tables) + ", on '" + database.name() + "'.";
-            if (!tables.isEmpty() && drift.harmful()) {
-                findings.critical(CHECK, family.name(), problem, drift.remedy());
-            } else if (!tables.isEmpty()) {
-                findings.info(CHECK, family.name(), problem, drift.remedy());
+            if (!tables.isEmpty()) {
+                findings.add(
+                        drift.harmful() ? Finding.Severity.CRITICAL : Finding.Severity.INFO,
+                        CHECK,
+                        family.name(),
+                        problem,
+                        drift.remedy());
             }
         });
     }
