@@ -289,6 +289,15 @@
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>
+        <plugins>
+          <!-- Error Prone would take most of the visitor's first minute. -->
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <compilerArgs combine.self="override"/>
+            </configuration>
+          </plugin>
+        </plugins>
       </build>
     </profile>
     <profile>

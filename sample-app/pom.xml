@@ -93,6 +93,8 @@
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
                   <arguments>
+                    <!-- Starts sooner, as spring-boot:run does. -->
+                    <argument>-XX:TieredStopAtLevel=1</argument>
                     <argument>-jar</argument>
                     <argument>${project.build.directory}/${project.build.finalName}.jar</argument>
                   </arguments>
