@@ -140,6 +140,11 @@ class InspectionTest {
     void inspect_changesByHand_findsMismatchesAndDuplicatesUntilMended() {
         TestDatabase database = Servers.database();
         Instance instance = start(application(database));
+        // The first pass over a new index would mend the damage.
+        eventually()
+                .until(() -> database.sql()
+                        .queryForList("SELECT name FROM tiered_setting", String.class)
+                        .containsAll(List.of("pass-done:account_unique_handle", "pass-done:post_by_author")));
         List<Post> posts = instance.get(Posts.class).saveAll(posts(20, i -> i));
         instance.get(Accounts.class)
                 .saveAll(List.of(account("a", "secret-handle"), account("b", "bob"), account("c", "cy")));
