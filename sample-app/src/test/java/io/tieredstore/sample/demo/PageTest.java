@@ -62,8 +62,12 @@ class PageTest extends HttpTest {
     @Test
     @Order(1)
     void editBySql_onACachedPost_showsTheCachesFollowing() throws IOException {
-        press("#refresh");
-        eventually(() -> assertThat(text("article .served")).contains("Caffeine"));
+        // What was loaded before the Databus followed is loaded once more.
+        eventually(() -> {
+            press("#refresh");
+            eventually(() -> find("#refresh:not([aria-busy])"));
+            assertThat(text("article .served")).contains("Caffeine");
+        });
         eventually(() ->
                 assertThat(text("#reads li")).contains("Your feed", "Redis", "account.require", "follow.followeesOf"));
 
