@@ -29,6 +29,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -234,6 +235,31 @@ class AdoptedTableTest {
         assertThatThrownBy(() -> orders.delete(old)).isInstanceOf(OptimisticLockingFailureException.class);
         orders.delete(paid);
         assertThat(orders.findById(old.id())).isEmpty();
+    }
+
+    @Test
+    void save_rowThatOtherCodeLeftWithoutAVersion_updatesIt() {
+        sql.update("INSERT INTO Orders (CustNo, code) VALUES (11, 'k1')");
+        Order old = orders.findByCode("k1").orElseThrow();
+
+        assertThat(orders.save(old.in(State.PAID)))
+                .extracting(Order::id, Order::state, Order::version)
+                .containsExactly(old.id(), State.PAID, 2);
+    }
+
+    @Test
+    void save_sameNewKeyAsAnUncommittedInsert_updatesThatRow() {
+        database.inOneSession(session -> {
+            session.execute("START TRANSACTION");
+            session.update("INSERT INTO members VALUES ('Rival', 1)");
+            CompletableFuture<Member> saved = CompletableFuture.supplyAsync(() -> members.save(new Member("rival", 2)));
+            eventually()
+                    .until(() -> !sql.queryForList(
+                                    "SELECT 1 FROM information_schema.processlist WHERE info LIKE '%''rival''%' AND id <> CONNECTION_ID()")
+                            .isEmpty());
+            session.execute("COMMIT");
+            assertThat(saved.join()).isEqualTo(new Member("Rival", 2));
+        });
     }
 
     @Test

@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tieredstore.annotation.Adopted;
 import io.tieredstore.annotation.Column;
 import io.tieredstore.annotation.IndexContent;
+import io.tieredstore.annotation.OnChange;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.annotation.Unique;
+import io.tieredstore.listener.Change;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -85,6 +88,24 @@ class ShardJobTest {
 
     interface Things extends TieredRepository<Thing, Long> {}
 
+    static class Watcher {
+        static final Map<Long, String> NOTES = new ConcurrentHashMap<>();
+        static final AtomicInteger GAPS = new AtomicInteger();
+
+        @OnChange
+        public void on(List<Change<Order>> changes) {
+            for (Change<Order> change : changes) {
+                if (change.kind() == Change.Kind.GAP) {
+                    GAPS.incrementAndGet();
+                } else if (change.after() == null) {
+                    NOTES.put(change.before().id(), "deleted");
+                } else {
+                    NOTES.put(change.after().id(), change.after().note());
+                }
+            }
+        }
+    }
+
     private static final int OLD_ROWS = 4000;
     private static final int WRITERS = 2;
 
@@ -107,11 +128,18 @@ class ShardJobTest {
             first.approve(job.id());
             eventually().until(() -> first.job(job.id()).rowsDone() > 0);
 
-            try (Instance survivor = release.startProven()) {
+            try (Instance survivor = Instance.of(Orders.class)
+                    .database("a", database)
+                    .database("b", second)
+                    .withBeans(Watcher.class)
+                    .startProven()) {
                 Orders orders = survivor.get(Orders.class);
                 TieredOperations operations = survivor.get(TieredOperations.class);
                 List<Order> untouched = orders.findAllById(
                         LongStream.rangeClosed(1001, OLD_ROWS).boxed().toList());
+                // The indexes must be complete at the switch even if the Databus is far behind.
+                sql.update(
+                        "UPDATE tiered_lease SET holder = 'stuck', expires = '2999-01-01' WHERE name LIKE 'databus:%'");
                 try (Load library = new Load(WRITERS, (thread, i) -> writeByRepository(orders, thread, i, notes));
                         Load oldCode = new Load(1, (thread, i) -> writeBySql(sql, i, notes, oldCodeRefused))) {
                     assertThat(operations.job(job.id()).rowsDone()).isBetween(1L, OLD_ROWS / 2L);
@@ -145,6 +173,9 @@ class ShardJobTest {
                         .filter(order -> order.id() > OLD_ROWS - 10)
                         .forEach(order ->
                                 assertThat(orders.findByCode(order.code())).contains(order));
+                sql.update("UPDATE tiered_lease SET expires = '2000-01-01' WHERE holder = 'stuck'");
+                eventually().untilAsserted(() -> assertThat(Watcher.NOTES).isEqualTo(notes));
+                assertThat(Watcher.GAPS).hasValue(0);
                 eventually()
                         .untilAsserted(() -> assertThat(LongStream.range(0, 10)
                                         .map(orders::countByCustomer)

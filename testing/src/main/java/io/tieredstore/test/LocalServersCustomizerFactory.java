@@ -1,9 +1,8 @@
 package io.tieredstore.test;
 
-import io.tieredstore.annotation.Adopted;
 import io.tieredstore.annotation.CacheTier;
 import io.tieredstore.annotation.Cached;
-import io.tieredstore.annotation.Sharded;
+import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.repository.TieredRepository;
 import java.util.HashMap;
 import java.util.List;
@@ -65,9 +64,10 @@ final class LocalServersCustomizerFactory implements ContextCustomizerFactory {
                 Class<?> type = AbstractRepositoryMetadata.getMetadata(
                                 Objects.requireNonNull(beans.getType(repository, false)))
                         .getDomainType();
+
                 Cached cached = type.getAnnotation(Cached.class);
-                if (cached != null) {
-                    String name = nameOf(type);
+                if (ShardedEntity.isOne(type) && cached != null) {
+                    String name = ShardedEntity.nameOf(type);
                     tiers.put(production.keyOf(name).orElse(ServerProperties.plain(name)), cached.tier());
                 }
             }
@@ -77,13 +77,6 @@ final class LocalServersCustomizerFactory implements ContextCustomizerFactory {
                             Optional.ofNullable(entity.cache().tier()).ifPresent(tier -> tiers.put(key, tier)));
             tiers.values().removeIf(tier -> tier != CacheTier.MEMCACHED);
             return tiers.keySet();
-        }
-
-        private static String nameOf(Class<?> entity) {
-            Sharded sharded = entity.getAnnotation(Sharded.class);
-            Adopted adopted = entity.getAnnotation(Adopted.class);
-            String given = adopted != null ? adopted.name() : sharded != null ? sharded.name() : "";
-            return given.isEmpty() ? entity.getSimpleName() : given;
         }
     }
 }

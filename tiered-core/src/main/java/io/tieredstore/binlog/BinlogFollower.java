@@ -201,6 +201,7 @@ public final class BinlogFollower implements AutoCloseable {
         volatile TableShapes shapes;
         volatile @Nullable Replacement replacement;
         volatile boolean progressed;
+        private volatile boolean outdated;
         private final Position start;
         private List<BinlogEvent> first;
 
@@ -213,7 +214,10 @@ public final class BinlogFollower implements AutoCloseable {
         }
 
         boolean isOutdated() {
-            return !capture.equals(capture());
+            if (!capture.equals(capture())) {
+                outdated = true;
+            }
+            return outdated;
         }
 
         private void handle(List<BinlogEvent> events, Position after) {

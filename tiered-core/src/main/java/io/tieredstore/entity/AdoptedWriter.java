@@ -64,13 +64,16 @@ final class AdoptedWriter {
     /** Leaves in each write the row as it is stored. A row is deleted only if it passes {@code condition}. */
     void write(List<RowWrite> writes, Sql condition) {
         gate.admitWrite();
+        if (writes.isEmpty()) {
+            return;
+        }
         TableDescription description = adopted.description();
         JoinedTransaction joined = transactions.forWriting();
         var attempt = new Attempt(description, condition);
         if (joined != null) {
             transactions
                     .writeCheck()
-                    .before(joined, rows.tables().name(), writes.stream().map(write -> write.key));
+                    .before(joined, entity.name(), writes.stream().map(write -> write.key));
             try {
                 GuardedWrite.run(joined, table.database(), true, transaction -> attempt.run(writes, transaction));
             } finally {

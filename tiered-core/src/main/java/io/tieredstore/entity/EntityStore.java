@@ -5,7 +5,6 @@ import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.catalog.FamilyTables;
 import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.id.IdLayout;
-import io.tieredstore.index.AdoptedIndex;
 import io.tieredstore.index.Index;
 import io.tieredstore.index.IndexQuery;
 import io.tieredstore.index.IndexRow;
@@ -14,7 +13,6 @@ import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.IndexModel;
 import io.tieredstore.model.Keys;
 import io.tieredstore.model.ShardedEntity;
-import io.tieredstore.sql.Sql;
 import io.tieredstore.support.Chunks;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Instant;
@@ -24,10 +22,9 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,18 +38,14 @@ public final class EntityStore<T> implements Store<T> {
     /** What works on the library's own tables. An adopted entity gets it when its rows have moved into shards. */
     private record OwnTables(List<Index> indexes, RowWriter writer) {}
 
-    /** What works on an adopted table. */
-    private record InPlace(AdoptedTable table, AdoptedWriter writer) {}
-
     private static final int KEYS_PER_DELETE = 2000;
-    private static final Sql ALWAYS = Sql.of("TRUE");
 
     private final ShardedEntity<T> entity;
     private final FamilyRows rows;
     private final EntityReader<T> reader;
     private final WritePlanner<T> planner;
     private final Supplier<OwnTables> own;
-    private final @Nullable InPlace inPlace;
+    private final @Nullable InPlace<T> inPlace;
     private final Supplier<Long> highestOldId;
     private final EntitySettings settings;
     private final Infrastructure infrastructure;
@@ -79,13 +72,7 @@ public final class EntityStore<T> implements Store<T> {
         String adoptedName = entity.adoptedTable();
         FamilyTables tables = adoptedName == null
                 ? catalog.register(entity.family(), settings.databases(), settings.cache())
-                : catalog.registry()
-                        .adopt(
-                                entity.family(),
-                                adoptedName,
-                                settings.databases(),
-                                settings.cache(),
-                                table -> new AdoptionRules(entity, table).check(settings.cache()));
+                : InPlace.register(entity, adoptedName, settings, catalog);
         this.entity = entity;
         this.highestOldId = SingletonSupplier.of(() -> catalog.registry().highestOldId(entity.name()));
         this.settings = settings;
@@ -96,9 +83,8 @@ public final class EntityStore<T> implements Store<T> {
                 tables.isInPlace() ? new AdoptedTable(catalog, rows, entity.id().column()) : null;
         this.reader = new EntityReader<>(entity, rows, adopted, settings.cache(), infrastructure);
         this.planner = new WritePlanner<>(entity, infrastructure.ids());
-        this.inPlace = adopted == null
-                ? null
-                : new InPlace(adopted, new AdoptedWriter(entity, rows, adopted, infrastructure, reader::beginWrite));
+        this.inPlace =
+                adopted == null ? null : new InPlace<>(entity, rows, adopted, infrastructure, reader::beginWrite);
         if (adopted == null) {
             OwnTables opened = openOwnTables();
             this.own = () -> opened;
@@ -110,7 +96,7 @@ public final class EntityStore<T> implements Store<T> {
                         entity,
                         indexModels.get(i),
                         () -> own.get().indexes().get(i),
-                        adopted == null ? null : adoptedQueries(indexModels.get(i), adopted),
+                        inPlace == null ? null : inPlace.queries(indexModels.get(i), this::withCounters, this::find),
                         this::findAll))
                 .toList();
         this.mapperCalls = new MapperCalls(tables, infrastructure, reader::beginWrite);
@@ -135,21 +121,7 @@ public final class EntityStore<T> implements Store<T> {
         return new OwnTables(indexes, new RowWriter(entity, rows, indexes, infrastructure, reader::beginWrite));
     }
 
-    private AdoptedQueries<T> adoptedQueries(IndexModel model, AdoptedTable adopted) {
-        return new AdoptedQueries<>(entity, model, adopted, adoptedIndex(model, adopted), this::fromRows, this::find);
-    }
-
-    private AdoptedIndex adoptedIndex(IndexModel model, AdoptedTable adopted) {
-        return new AdoptedIndex(
-                model,
-                rows,
-                adopted.table(),
-                infrastructure.transactions(),
-                infrastructure.catalog().gate(name()));
-    }
-
-    private List<T> fromRows(List<@Nullable Object[]> found) {
-        List<T> objects = found.stream().map(entity.model()::fromRow).collect(Collectors.toCollection(ArrayList::new));
+    private List<T> withCounters(List<T> objects) {
         return counted == null ? objects : counted.counters().fill(objects);
     }
 
@@ -215,7 +187,7 @@ public final class EntityStore<T> implements Store<T> {
             var seen = new HashSet<@Nullable Object>();
             found.removeIf(object -> !seen.add(model().get(object, id())));
         }
-        return counted == null ? found : counted.counters().fill(found);
+        return withCounters(found);
     }
 
     @Override
@@ -241,12 +213,12 @@ public final class EntityStore<T> implements Store<T> {
     /** Nothing is written if any has a value that cannot be stored. */
     @Override
     public List<T> save(List<? extends T> objects, boolean insertOnly) {
-        InPlace adopted = inPlace;
+        InPlace<T> adopted = inPlace;
         List<RowWrite> writes = adopted == null
                 ? saveInOwnTables(objects, insertOnly)
                 : adopted.table()
                         .either(
-                                () -> saveInPlace(objects, insertOnly, adopted.writer()),
+                                () -> adopted.save(objects, insertOnly, planner),
                                 () -> saveInOwnTables(objects, insertOnly));
         var result = new ArrayList<T>(writes.size());
         IntStream.range(0, writes.size())
@@ -261,21 +233,13 @@ public final class EntityStore<T> implements Store<T> {
         return writes;
     }
 
-    private List<RowWrite> saveInPlace(List<? extends T> objects, boolean insertOnly, AdoptedWriter writer) {
-        List<RowWrite> writes = objects.stream()
-                .map(object -> planner.save(object, insertOnly, () -> AdoptedWriter.GENERATED))
-                .toList();
-        writer.write(writes, ALWAYS);
-        return writes;
-    }
-
     @Override
     public void delete(List<? extends T> objects) {
         deleteRows(
                 objects.stream()
                         .flatMap(object -> planner.delete(object).stream())
                         .toList(),
-                table -> ALWAYS);
+                InPlace::write);
     }
 
     @Override
@@ -285,7 +249,7 @@ public final class EntityStore<T> implements Store<T> {
                         .filter(Keys::isStorable)
                         .map(key -> RowWrite.delete(key, null))
                         .toList(),
-                table -> ALWAYS);
+                InPlace::write);
     }
 
     /** Deletes those of the rows that still match the query once they are locked, and returns how many. */
@@ -295,7 +259,7 @@ public final class EntityStore<T> implements Store<T> {
         writes.forEach(write -> write.onlyIf = row -> Optional.ofNullable(IndexRow.of(index.project(row)))
                 .filter(query::matches)
                 .isPresent());
-        deleteRows(writes, table -> adoptedIndex(index, table).condition(query));
+        deleteRows(writes, (adopted, all) -> adopted.deleteMatching(all, index, query));
         return (int) writes.stream().filter(write -> write.done).count();
     }
 
@@ -305,12 +269,11 @@ public final class EntityStore<T> implements Store<T> {
         Chunks.forEach(reader.scanRows().map(rows::keyOf), KEYS_PER_DELETE, this::deleteKeys);
     }
 
-    /** {@code condition} is what a row of an adopted table must pass. */
-    private void deleteRows(List<RowWrite> writes, Function<AdoptedTable, Sql> condition) {
-        InPlace adopted = inPlace;
+    private void deleteRows(List<RowWrite> writes, BiConsumer<InPlace<T>, List<RowWrite>> ifInPlace) {
+        InPlace<T> adopted = inPlace;
         Runnable delete = () -> rows.tables().following(() -> {
             if (adopted != null && adopted.table().isInUse()) {
-                adopted.writer().write(writes, condition.apply(adopted.table()));
+                ifInPlace.accept(adopted, writes);
             } else {
                 write(writes, i -> writes.get(i).key, i -> writes.get(i).key);
             }

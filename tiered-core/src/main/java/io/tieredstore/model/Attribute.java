@@ -46,7 +46,7 @@ public final class Attribute {
         String name = given.isEmpty() ? Names.snakeCase(property.getName()) : given;
         // Rows from before the field had a version must not look new.
         String defaultValue = property.isVersionProperty()
-                ? "1"
+                ? ColumnDefinition.FIRST_VERSION
                 : primitive && !isConverted() && type.storage() != Storage.TEXT ? "0" : null;
         this.column = new ColumnDefinition(Names.column(name, label), type.sqlType(), type.storage(), defaultValue);
     }

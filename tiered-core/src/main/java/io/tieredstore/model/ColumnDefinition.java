@@ -1,5 +1,6 @@
 package io.tieredstore.model;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,4 +12,13 @@ public record ColumnDefinition(
         String name,
         String sqlType,
         Storage storage,
-        @Nullable String defaultValue) {}
+        @Nullable String defaultValue) {
+
+    /** The default of a version, and of no other column. */
+    static final String FIRST_VERSION = "1";
+
+    @JsonIgnore
+    public boolean isVersion() {
+        return FIRST_VERSION.equals(defaultValue);
+    }
+}

@@ -57,10 +57,7 @@ public final class ShardedEntity<T> {
                     "Use a Long key, or remove the period from @Sharded.");
         }
         this.family = new TableFamily(
-                Names.table(
-                        sharded.name().isEmpty() ? Names.snakeCase(label) : sharded.name(),
-                        label,
-                        adopted == null ? "@Sharded" : "@Adopted"),
+                Names.table(nameOf(type), label, adopted == null ? "@Sharded" : "@Adopted"),
                 sharded.shards(),
                 sharded.period(),
                 List.of(id.column().name()),
@@ -70,6 +67,12 @@ public final class ShardedEntity<T> {
     /** Whether the class is meant to have rows in MySQL. */
     public static boolean isOne(Class<?> type) {
         return type.isAnnotationPresent(Sharded.class) || type.isAnnotationPresent(Adopted.class);
+    }
+
+    /** Its name in the properties and the catalog. */
+    public static String nameOf(Class<?> type) {
+        String given = shardingOf(type, type.getAnnotation(Adopted.class)).name();
+        return given.isEmpty() ? Names.snakeCase(type.getSimpleName()) : given;
     }
 
     // An adopted table is one shard without periods.

@@ -26,6 +26,10 @@ public final class AdoptedSql {
             return "TIMESTAMPADD(MICROSECOND, NULLIF(UNIX_TIMESTAMP(" + name
                     + "), 0) * 1000000, CAST('1970-01-01' AS DATETIME(6)))";
         }
+        if (column.isVersion()) {
+            // A row that other code has left without one must not look new.
+            return "IFNULL(" + name + "+0, " + column.defaultValue() + ")";
+        }
         return switch (column.storage()) {
             // BIT would be bytes, ZEROFILL padded, and FLOAT would be cut to six digits.
             case INTEGER, DECIMAL -> "(" + name + "+0)";
