@@ -211,6 +211,7 @@
       </activation>
       <modules>
         <module>manual</module>
+        <module>coexistence</module>
         <module>sample-app</module>
         <module>benchmarks</module>
       </modules>

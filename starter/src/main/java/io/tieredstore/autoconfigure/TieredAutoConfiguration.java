@@ -1,8 +1,6 @@
 package io.tieredstore.autoconfigure;
 
-import io.micrometer.core.instrument.MeterRegistry;
 import io.tieredstore.engine.Engine;
-import io.tieredstore.entity.EntityStore;
 import io.tieredstore.flow.CounterFlows;
 import io.tieredstore.id.Ids;
 import io.tieredstore.listener.Listeners;
@@ -12,10 +10,10 @@ import io.tieredstore.repository.TieredConversions;
 import io.tieredstore.repository.internal.TieredRepositoryFactoryBean;
 import io.tieredstore.sql.Transactions;
 import io.tieredstore.support.Meters;
+import io.tieredstore.support.TieredConfigurationException;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -34,7 +32,7 @@ import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 
 /** Starts the engine, and a repository for each {@link TieredRepository} in the application's packages. */
-@AutoConfiguration
+@AutoConfiguration(afterName = "org.springframework.boot.data.jpa.autoconfigure.DataJpaRepositoriesAutoConfiguration")
 @EnableConfigurationProperties({TieredProperties.class, MonitoringProperties.class, OperationProperties.class})
 public final class TieredAutoConfiguration {
 
@@ -77,16 +75,19 @@ public final class TieredAutoConfiguration {
             ObjectProvider<JdbcConnectionDetails> details,
             ObjectProvider<LettuceConnectionFactory> redis,
             ObjectProvider<SslBundles> bundles) {
-        var engine = new Engine(
-                EngineSettingsReader.read(
-                        properties,
-                        dataSource.getIfUnique(),
-                        details.getIfUnique(),
-                        redis.getIfUnique(),
-                        bundles.getIfUnique()),
-                monitoring.settings(),
-                operations.settings(() -> DeclaredRepositories.tables(beans, properties.entities(), conversions)),
-                meters);
+        Engine engine = TieredConfigurationException.explaining(
+                "Tiered Store",
+                () -> new Engine(
+                        EngineSettingsReader.read(
+                                properties,
+                                dataSource.getIfUnique(),
+                                details.getIfUnique(),
+                                redis.getIfUnique(),
+                                bundles.getIfUnique()),
+                        monitoring.settings(),
+                        operations.settings(
+                                () -> DeclaredRepositories.tables(beans, properties.entities(), conversions)),
+                        meters));
         transactions = engine.transactions();
         return engine;
     }
@@ -134,24 +135,13 @@ public final class TieredAutoConfiguration {
     }
 
     @Bean
-    SmartInitializingSingleton tieredStart(
+    EngineStart tieredStart(
             Engine engine,
             ConfiguredEntityStores stores,
             TieredProperties properties,
             ConfigurableListableBeanFactory beans,
-            ConfigurableEnvironment environment,
-            ObjectProvider<MeterRegistry> registry) {
-        return () -> {
-            TieredDefaults.checkDataSource(environment, properties.databases().keySet(), engine.catalogDatabase());
-            // Also under lazy initialization: a wrong entity must stop start-up, not the first request.
-            beans.getBeansOfType(TieredRepositoryFactoryBean.class);
-            ListenerMethods.find(beans, type -> ((EntityStore<?>) stores.of(type)).entity())
-                    .forEach(engine.subscriptions()::add);
-            properties.databus().flows().forEach(stores::addFlow);
-            stores.checkAllPropertiesAreUsed();
-            registry.ifUnique(meters::bindTo);
-            engine.start();
-        };
+            ConfigurableEnvironment environment) {
+        return new EngineStart(engine, stores, properties, beans, environment, meters);
     }
 
     @Configuration(proxyBeanMethods = false)

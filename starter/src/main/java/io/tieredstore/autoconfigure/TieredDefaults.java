@@ -17,6 +17,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.PropertySource;
+import org.springframework.data.repository.config.RepositoryConfigurationExtensionSupport;
 
 /** Defaults for other libraries' properties. Anything that the application sets wins. */
 final class TieredDefaults implements EnvironmentPostProcessor {
@@ -38,6 +39,9 @@ final class TieredDefaults implements EnvironmentPostProcessor {
         Stream.of("org.apache.kafka.common.config.AbstractConfig")
                 .forEach(logger -> defaults.put("logging.level." + logger, "WARN"));
 
+        // Its one line says that Redis and JPA do not claim a Tiered repository. UnclaimedRepositories logs what nobody
+        // claims.
+        defaults.put("logging.level." + RepositoryConfigurationExtensionSupport.class.getName(), "WARN");
         // Boot's indicator would take every instance out of service for a lost cache.
         defaults.put("management.health.redis.enabled", "false");
 

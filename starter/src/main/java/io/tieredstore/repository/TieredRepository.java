@@ -30,6 +30,16 @@ public interface TieredRepository<T, ID> extends ListCrudRepository<T, ID> {
     /** Every entity, table after table, read in pages as the stream advances. It is no snapshot. */
     Stream<T> scan();
 
+    /**
+     * Drops this id from the caches of all instances. Only a change that the binlog does not show needs it, such as a
+     * foreign key's cascade. It takes effect at once, so call it after that change has committed. While the shared
+     * cache is not in use, it drops all ids.
+     */
+    void evict(ID id);
+
+    /** As {@link #evict}, for all entities and their cached indexes. Other instances follow within {@code tiered.max-staleness}. */
+    void evictAll();
+
     /** A new id whose time is in the past, for importing history. */
     ID newIdAt(Instant time);
 

@@ -2,12 +2,14 @@ package io.tieredstore.cache;
 
 import io.tieredstore.annotation.CacheTier;
 import io.tieredstore.catalog.Catalog;
+import io.tieredstore.catalog.CatalogView;
 import io.tieredstore.model.CachePolicy;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.Closer;
 import io.tieredstore.support.Meters;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -36,7 +38,8 @@ public final class Caches implements AutoCloseable {
         this.meters = meters;
         this.tiers = new SharedTiers(catalog, settings);
         this.receiver = new NoticeReceiver(catalog, instance, tiers);
-        tiers.subscribe(receiver::receive);
+        // An eviction is told once and has no number, so one that was missed would leave no gap.
+        tiers.subscribe(receiver::receive, receiver::clearLocal);
         this.budget = new LocalBudget(catalog, settings.localBytes());
         chores.add(Chore.every(Duration.ofSeconds(1), "local-cache-size", budget::tick));
         chores.add(Chore.every(Duration.ofSeconds(1), "auditor", () -> auditors.forEach(Auditor::tick)));
@@ -127,8 +130,17 @@ public final class Caches implements AutoCloseable {
         return instance;
     }
 
+    /** Kills all that is cached of these families: here at once, and on other instances with their next proof. */
+    public void evictAll(Collection<String> families) {
+        catalog.moveEpochs(families);
+        CatalogView view = catalog.view();
+        receiver.subscribers().stream()
+                .filter(subscriber -> families.contains(subscriber.region().name()))
+                .forEach(subscriber -> subscriber.followEpoch(view));
+    }
+
     public void clearLocal() {
-        receiver.subscribers().forEach(subscriber -> subscriber.cache().clearLocal());
+        receiver.clearLocal();
     }
 
     /** Whether the Databus has dealt with all changes before one of this instance's nonces, and this instance has heard. */

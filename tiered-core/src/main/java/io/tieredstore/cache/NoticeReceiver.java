@@ -23,7 +23,13 @@ import org.slf4j.LoggerFactory;
 final class NoticeReceiver implements AutoCloseable {
 
     /** A region, and the catalog revision from which a leader knows to invalidate it. */
-    record Subscriber(Region region, ReadThrough<?> cache, Freshness freshness, long revision) {}
+    record Subscriber(Region region, ReadThrough<?> cache, Freshness freshness, long revision) {
+        synchronized void followEpoch(CatalogView view) {
+            if (freshness.advanceEpoch(view.epochs().getOrDefault(region.name(), 0L))) {
+                cache.clearLocal();
+            }
+        }
+    }
 
     private static final Logger LOG = LoggerFactory.getLogger(NoticeReceiver.class);
     private static final int MAX_QUEUED = 4096;
@@ -76,6 +82,10 @@ final class NoticeReceiver implements AutoCloseable {
         return sentAt != null && sentAt - nonce.sentAt() >= 0;
     }
 
+    void clearLocal() {
+        subscribers.values().forEach(subscriber -> subscriber.cache().clearLocal());
+    }
+
     void receive(byte[] message) {
         thread.execute(() -> {
             try {
@@ -107,7 +117,7 @@ final class NoticeReceiver implements AutoCloseable {
         }
         Long last = lastNumbers.get(notice.sender());
         if (last == null || notice.number() > last + 1) {
-            subscribers.values().forEach(subscriber -> subscriber.cache().clearLocal());
+            clearLocal();
         }
         lastNumbers.merge(notice.sender(), notice.number(), Math::max);
     }
@@ -121,9 +131,7 @@ final class NoticeReceiver implements AutoCloseable {
         memcached.advanceTo(proof.memcached()).ifPresent(lost -> forget(CacheTier.MEMCACHED, lost));
         for (Subscriber subscriber : subscribers.values()) {
             Region region = subscriber.region();
-            if (subscriber.freshness().advanceEpoch(view.epochs().getOrDefault(region.name(), 0L))) {
-                subscriber.cache().clearLocal();
-            }
+            subscriber.followEpoch(view);
             if (region.sources().stream().anyMatch(family -> proof.except().contains(family.name()))) {
                 continue;
             }

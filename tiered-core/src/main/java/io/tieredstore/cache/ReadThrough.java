@@ -20,6 +20,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 
 /**
  * One region of "key to value, with a loader": the local tier, then the shared one, then MySQL.
@@ -34,6 +35,7 @@ public final class ReadThrough<V> {
     private static final int KEYS_AT_ONCE = 1000;
     private static final int SAMPLE_SIZE = 8;
     private static final Duration JOIN_LIMIT = Duration.ofSeconds(70);
+
     private static final long DROP_WAIT_NANOS = Duration.ofMillis(20).toNanos();
 
     /** A dirty key's open writes, and the drops of those that have ended. */
@@ -230,6 +232,25 @@ public final class ReadThrough<V> {
             });
             keys.forEach(key -> endWrite(key, drop));
         };
+    }
+
+    /** Drops keys whose change the Databus will not see, and returns whether their shared entries are surely gone. */
+    public boolean evict(Collection<Object> keys) {
+        Runnable ended = beginWrite(keys);
+        try {
+            boolean reachable = reachesAllOfShared();
+            Waits.await(afterWrite.apply(keys), SharedTier.TIMEOUT, "the shared cache");
+            return reachable && reachesAllOfShared();
+        } catch (DataAccessException lateOrRefused) {
+            return false;
+        } finally {
+            ended.run();
+        }
+    }
+
+    // A drop passes over a server that is away, and one that fails ends the server's proof.
+    private boolean reachesAllOfShared() {
+        return shared == null || (shared.reachable() == 1 && freshness.covers(shared, System.nanoTime()));
     }
 
     private void endWrite(Object key, CompletableFuture<?> drop) {

@@ -67,8 +67,8 @@ final class SharedTiers implements AutoCloseable {
         return CompletableFuture.completedFuture(notice).thenCompose(n -> link.publish(channel, n.encode()));
     }
 
-    void subscribe(Consumer<byte[]> listener) {
-        link.subscribe(channel, listener);
+    void subscribe(Consumer<byte[]> listener, Runnable resubscribed) {
+        link.subscribe(channel, listener, resubscribed);
     }
 
     @Override

@@ -143,6 +143,17 @@ public final class CounterStore<T> implements Store<T> {
     }
 
     @Override
+    public void evict(Object key) {
+        evictAll();
+    }
+
+    @Override
+    public void evictAll() {
+        throw new InvalidDataAccessApiUsageException("'" + name()
+                + "' has only counters, which Redis stores and does not cache. To remove them, delete them.");
+    }
+
+    @Override
     public Object newKeyAt(Instant time) {
         throw issuesNoIds();
     }

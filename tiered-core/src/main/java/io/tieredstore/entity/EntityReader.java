@@ -82,6 +82,12 @@ final class EntityReader<T> implements Values<T> {
         };
     }
 
+    /** Returns whether no cache has them any more. */
+    boolean evict(List<Object> keys) {
+        recentWrites.note(keys);
+        return cache == null || cache.evict(keys);
+    }
+
     @Override
     public void changed(Collection<Object> keys) {
         recentWrites.note(keys);

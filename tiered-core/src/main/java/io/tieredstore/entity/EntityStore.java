@@ -307,6 +307,24 @@ public final class EntityStore<T> implements Store<T> {
     }
 
     @Override
+    public void evict(Object key) {
+        // Nothing would repeat a drop that failed, and an epoch needs only MySQL.
+        if (Keys.isStorable(key) && !reader.evict(List.of(key))) {
+            infrastructure.caches().evictAll(List.of(name()));
+        }
+    }
+
+    @Override
+    public void evictAll() {
+        infrastructure
+                .caches()
+                .evictAll(Stream.concat(
+                                Stream.of(name()),
+                                queries.stream().map(index -> index.model().name()))
+                        .toList());
+    }
+
+    @Override
     public Object newKeyAt(Instant time) {
         if (rows.tables().isInPlace()) {
             throw new InvalidDataAccessApiUsageException("'" + name()

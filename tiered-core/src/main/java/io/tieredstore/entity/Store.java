@@ -46,6 +46,10 @@ public sealed interface Store<T> permits EntityStore, CounterStore {
 
     void deleteAll();
 
+    void evict(Object key);
+
+    void evictAll();
+
     Object newKeyAt(Instant time);
 
     MapperCalls mapperCalls();

@@ -4,6 +4,7 @@ import io.tieredstore.annotation.Membership;
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Definitions;
 import io.tieredstore.model.Attribute;
+import io.tieredstore.model.Auditing;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.Conversions;
 import io.tieredstore.model.Durations;
@@ -53,11 +54,13 @@ public final class MemberType<T> {
                 : Durations.parse(settings.window(), "The window of " + label, "1s", "36500d")
                         .toMillis();
         this.name = Names.stored(settings.name(), type, "@Membership");
+        refuseJsonFields(type, conversions);
         this.model = new EntityModel<>(type, conversions);
         this.fields = model.attributes().stream()
                 .sorted(Comparator.comparing(field -> field.column().name()))
                 .toList();
         checkFields(label);
+        Auditing.refuse(model, "@Membership");
     }
 
     private void checkFields(String label) {
@@ -66,15 +69,18 @@ public final class MemberType<T> {
                     label + " has " + (model.counters().isEmpty() ? "no fields." : "a @Counter."),
                     "Give a @Membership class just the fields that tell its values apart.");
         }
-        for (Attribute field : fields) {
-            // Equal sets or maps could be written differently, and a value that was added would not be found.
-            if (field.isJson()) {
-                throw new TieredConfigurationException(
-                        field.label() + " is a " + field.javaType().getSimpleName()
-                                + ", which a @Membership cannot hash.",
-                        "Use numbers, strings, enums, booleans, UUID, byte[] or java.time types.");
-            }
-        }
+    }
+
+    // Equal sets or maps could be written differently, and a value that was added would not be found. This comes before
+    // the
+    // model's own check, whose remedy is JSON.
+    private static void refuseJsonFields(Class<?> type, Conversions conversions) {
+        conversions.firstFieldWithoutColumnType(type).ifPresent(field -> {
+            throw new TieredConfigurationException(
+                    type.getSimpleName() + "." + field.getName() + " is a "
+                            + field.getType().getSimpleName() + ", which a @Membership cannot hash.",
+                    "Use numbers, strings, enums, booleans, UUID, byte[] or java.time types, or give its type a converter.");
+        });
     }
 
     public String name() {

@@ -2,7 +2,9 @@ package io.tieredstore.model;
 
 import io.tieredstore.support.TieredConfigurationException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.convert.ConversionFailedException;
 import org.springframework.core.convert.support.GenericConversionService;
@@ -10,6 +12,7 @@ import org.springframework.data.convert.ConverterBuilder;
 import org.springframework.data.convert.CustomConversions;
 import org.springframework.data.convert.ReadingConverter;
 import org.springframework.data.convert.WritingConverter;
+import org.springframework.data.mapping.PersistentProperty;
 import org.springframework.data.mapping.model.SimpleTypeHolder;
 import org.springframework.util.ClassUtils;
 
@@ -77,6 +80,14 @@ public final class Conversions {
                     "Add a @ReadingConverter from " + plain.getSimpleName() + " to " + type.getSimpleName() + ".");
         }
         return plain;
+    }
+
+    /** The first field that is not of a plain type, even once converted. */
+    public Optional<PersistentProperty<?>> firstFieldWithoutColumnType(Class<?> type) {
+        return StreamSupport.stream(EntityModel.map(type, this).spliterator(), false)
+                .filter(field -> ValueTypes.simple(field.plainType()) == null)
+                .findFirst()
+                .map(field -> field);
     }
 
     /** A type that is stored as {@code column} stores {@code plain}. */

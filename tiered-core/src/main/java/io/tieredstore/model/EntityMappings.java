@@ -4,16 +4,22 @@ import io.tieredstore.annotation.Column;
 import io.tieredstore.annotation.Counter;
 import io.tieredstore.support.TieredConfigurationException;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.RecordComponent;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.annotation.Id;
 import org.springframework.data.annotation.Transient;
 import org.springframework.data.annotation.Version;
 import org.springframework.data.core.TypeInformation;
 import org.springframework.data.mapping.Association;
+import org.springframework.data.mapping.InstanceCreatorMetadata;
+import org.springframework.data.mapping.Parameter;
 import org.springframework.data.mapping.PersistentEntity;
+import org.springframework.data.mapping.PersistentProperty;
+import org.springframework.data.mapping.PreferredConstructor;
 import org.springframework.data.mapping.context.AbstractMappingContext;
 import org.springframework.data.mapping.model.AnnotationBasedPersistentProperty;
 import org.springframework.data.mapping.model.BasicPersistentEntity;
@@ -63,13 +69,57 @@ final class EntityMappings
     @Override
     protected <T> BasicPersistentEntity<?, Mapped> createPersistentEntity(TypeInformation<T> type) {
         refuseJpaNamesakes(type.getType());
-        return new BasicPersistentEntity<>(type);
+        return new MappedClass<>(type);
     }
 
     @Override
     protected Mapped createPersistentProperty(
             Property property, BasicPersistentEntity<?, Mapped> owner, SimpleTypeHolder simpleTypes) {
         return new Mapped(property, owner, simpleTypes, conversions);
+    }
+
+    /** Spring Data finds a record's canonical constructor among several only if it is public. */
+    private static final class MappedClass<T> extends BasicPersistentEntity<T, Mapped> {
+        private final @Nullable InstanceCreatorMetadata<Mapped> creator;
+
+        MappedClass(TypeInformation<T> type) {
+            super(type);
+            InstanceCreatorMetadata<Mapped> found = super.getInstanceCreatorMetadata();
+            this.creator = found == null && type.getType().isRecord() ? canonicalConstructor(type) : found;
+        }
+
+        @SuppressWarnings({"unchecked", "rawtypes"
+        }) // Spring Data's Parameter is typed by the entity and by its own type at once.
+        private PreferredConstructor<T, Mapped> canonicalConstructor(TypeInformation<T> type) {
+            RecordComponent[] components = type.getType().getRecordComponents();
+            Parameter<Object, Mapped>[] parameters = Stream.of(components)
+                    .map(component -> new Parameter(
+                            component.getName(),
+                            type.getRequiredProperty(component.getName()),
+                            component.getAnnotations(),
+                            this))
+                    .toArray(Parameter[]::new);
+            try {
+                return new PreferredConstructor<>(
+                        type.getType()
+                                .getDeclaredConstructor(Stream.of(components)
+                                        .map(RecordComponent::getType)
+                                        .toArray(Class<?>[]::new)),
+                        parameters);
+            } catch (NoSuchMethodException e) {
+                throw new IllegalStateException("A record has no canonical constructor", e);
+            }
+        }
+
+        @Override
+        public @Nullable InstanceCreatorMetadata<Mapped> getInstanceCreatorMetadata() {
+            return creator;
+        }
+
+        @Override
+        public boolean isCreatorArgument(PersistentProperty<?> property) {
+            return creator != null && creator.isCreatorParameter(property);
+        }
     }
 
     /** A property that is never an entity itself, because nested objects are JSON. */

@@ -63,7 +63,7 @@ public final class EntityModel<T> {
     }
 
     @SuppressWarnings("unchecked") // The context was asked for this very type.
-    private static <T> PersistentEntity<T, Mapped> map(Class<T> type, Conversions conversions) {
+    static <T> PersistentEntity<T, Mapped> map(Class<T> type, Conversions conversions) {
         try {
             return (PersistentEntity<T, Mapped>) new EntityMappings(conversions).getRequiredPersistentEntity(type);
         } catch (MappingException e) {

@@ -17,13 +17,20 @@ final class ChannelSubscription implements AutoCloseable {
     private final Supplier<@Nullable RedisServer> server;
     private final byte[] channel;
     private final Consumer<byte[]> listener;
+    private final Runnable resubscribed;
     private final Chore chore;
     private @Nullable StatefulRedisPubSubConnection<byte[], byte[]> connection;
     private String incarnation = "";
     private long pingedAt;
+    private boolean hasSubscribed;
 
     ChannelSubscription(
-            RedisClient client, Supplier<@Nullable RedisServer> server, byte[] channel, Consumer<byte[]> listener) {
+            RedisClient client,
+            Supplier<@Nullable RedisServer> server,
+            byte[] channel,
+            Consumer<byte[]> listener,
+            Runnable resubscribed) {
+        this.resubscribed = resubscribed;
         this.client = client;
         this.server = server;
         this.channel = channel;
@@ -61,6 +68,10 @@ final class ChannelSubscription implements AutoCloseable {
             }
         });
         connection.sync().subscribe(channel);
+        if (hasSubscribed) {
+            resubscribed.run();
+        }
+        hasSubscribed = true;
         pingedAt = System.nanoTime();
     }
 

@@ -137,8 +137,8 @@ public final class RedisLink implements AutoCloseable {
     }
 
     /** Stays subscribed for as long as this link lives. Messages sent while it is disconnected are lost. */
-    public void subscribe(byte[] channel, Consumer<byte[]> listener) {
-        closer.add(new ChannelSubscription(client, () -> channelServer, channel, listener));
+    public void subscribe(byte[] channel, Consumer<byte[]> listener, Runnable resubscribed) {
+        closer.add(new ChannelSubscription(client, () -> channelServer, channel, listener, resubscribed));
     }
 
     /** Whether a command failed because its slot is, or is going, elsewhere. If it has gone, the link looks for it. */

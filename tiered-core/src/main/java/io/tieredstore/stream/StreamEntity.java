@@ -3,6 +3,7 @@ package io.tieredstore.stream;
 import io.tieredstore.annotation.DeviceStream;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.model.Attribute;
+import io.tieredstore.model.Auditing;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.Conversions;
 import io.tieredstore.model.Durations;
@@ -49,6 +50,7 @@ public final class StreamEntity<T> {
                     "Use 1 to " + ShardedEntity.MAX_SHARDS + ".");
         }
         this.model = new EntityModel<>(messageClass, conversions.except(stream.device(), stream.time(), stream.type()));
+        Auditing.refuse(model, "@DeviceStream");
         if (!model.counters().isEmpty()) {
             throw new TieredConfigurationException(
                     model.counters().get(0).label() + " is a @Counter, but a stream's messages never change.",

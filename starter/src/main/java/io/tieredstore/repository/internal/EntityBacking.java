@@ -9,6 +9,7 @@ import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.data.projection.ProjectionFactory;
 import org.springframework.data.repository.core.RepositoryMetadata;
 import org.springframework.data.repository.query.RepositoryQuery;
@@ -18,9 +19,10 @@ import org.springframework.util.ClassUtils;
 final class EntityBacking<T> implements Backing {
 
     private final Store<T> store;
+    private final Object target;
     private final Map<Method, Shortcut.Direct> counterMethods = new HashMap<>();
 
-    EntityBacking(RepositoryMetadata metadata, Store<T> store) {
+    EntityBacking(RepositoryMetadata metadata, Store<T> store, ListableBeanFactory beans) {
         Attribute id = store.id();
         if (ClassUtils.resolvePrimitiveIfNecessary(id.javaType()) != metadata.getIdType()) {
             throw new TieredConfigurationException(
@@ -30,6 +32,7 @@ final class EntityBacking<T> implements Backing {
                     "Use the same type for both.");
         }
         this.store = store;
+        this.target = new SimpleTieredRepository<>(store, AuditingBeans.auditingOf(store, beans));
     }
 
     @Override
@@ -39,7 +42,7 @@ final class EntityBacking<T> implements Backing {
 
     @Override
     public Object target() {
-        return new SimpleTieredRepository<>(store);
+        return target;
     }
 
     @Override

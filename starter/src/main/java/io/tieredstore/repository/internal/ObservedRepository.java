@@ -17,8 +17,8 @@ import org.springframework.util.ReflectionUtils;
 
 /** Makes an observation of each call. It says what was called and which tier answered, and never with what values. */
 final class ObservedRepository implements InvocationHandler {
-    private static final Pattern WRITE =
-            Pattern.compile("(save|insert|delete|remove|add|append|increment|set|newIdAt|moveToHBase)(\\p{Lu}.*)?");
+    private static final Pattern WRITE = Pattern.compile(
+            "(save|insert|delete|remove|evict|add|append|increment|set|newIdAt|moveToHBase)(\\p{Lu}.*)?");
     private static final String NONE = "none";
 
     private final Object repository;

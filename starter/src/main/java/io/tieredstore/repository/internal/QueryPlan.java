@@ -98,7 +98,7 @@ final class QueryPlan<T> {
             throw QueryMethods.refuse(
                     method,
                     "is no query: " + e.getMessage() + ".",
-                    "Name it after the fields, such as findByAuthorIdOrderByIdDesc.");
+                    "Name it after the fields, such as findByAuthorIdOrderByIdDesc, or implement it in a fragment or as a default method.");
         }
     }
 

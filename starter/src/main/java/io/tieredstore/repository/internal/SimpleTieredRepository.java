@@ -1,6 +1,7 @@
 package io.tieredstore.repository.internal;
 
 import io.tieredstore.entity.Store;
+import io.tieredstore.model.Auditing;
 import io.tieredstore.repository.TieredRepository;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,8 +18,10 @@ import org.springframework.util.Assert;
 final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
 
     private final Store<T> store;
+    private final @Nullable Auditing<T> auditing;
 
-    SimpleTieredRepository(Store<T> store) {
+    SimpleTieredRepository(Store<T> store, @Nullable Auditing<T> auditing) {
+        this.auditing = auditing;
         this.store = store;
     }
 
@@ -61,7 +64,9 @@ final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
 
     @SuppressWarnings("unchecked") // An entity comes back as itself or, if immutable, as a copy.
     private <S extends T> List<S> save(Iterable<S> entities, boolean insertOnly) {
-        return (List<S>) store.save(listOf(entities, "entities"), insertOnly);
+        List<T> given = listOf(entities, "entities");
+        return (List<S>) store.save(
+                auditing == null ? given : auditing.beforeSave(given, insertOnly, store::findAll), insertOnly);
     }
 
     @Override
@@ -82,6 +87,17 @@ final class SimpleTieredRepository<T, ID> implements TieredRepository<T, ID> {
     @Override
     public void deleteAll(Iterable<? extends T> entities) {
         store.delete(listOf(entities, "entities"));
+    }
+
+    @Override
+    public void evict(ID id) {
+        Assert.notNull(id, "The id must not be null");
+        store.evict(id);
+    }
+
+    @Override
+    public void evictAll() {
+        store.evictAll();
     }
 
     @Override

@@ -1,11 +1,13 @@
 package io.tieredstore.repository.internal;
 
 import io.micrometer.observation.ObservationRegistry;
+import io.tieredstore.support.TieredConfigurationException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.data.repository.core.EntityInformation;
 import org.springframework.data.repository.core.RepositoryInformation;
 import org.springframework.data.repository.core.RepositoryMetadata;
@@ -18,11 +20,13 @@ import org.springframework.data.repository.query.ValueExpressionDelegate;
 /** Makes the repository of one interface, of any {@link RepositoryKind}. */
 final class TieredRepositoryFactory extends RepositoryFactorySupport {
 
+    private final ListableBeanFactory beans;
     private final EntityStores stores;
     private final Map<Class<?>, Backing> backings = new ConcurrentHashMap<>();
 
-    TieredRepositoryFactory(EntityStores stores) {
-        this.stores = stores;
+    TieredRepositoryFactory(ListableBeanFactory beans) {
+        this.beans = beans;
+        this.stores = beans.getBean(EntityStores.class);
         addInvocationListener(call -> {
             var result = call.getResult();
             if (result != null) {
@@ -34,7 +38,9 @@ final class TieredRepositoryFactory extends RepositoryFactorySupport {
 
     private Backing backing(RepositoryMetadata metadata) {
         return backings.computeIfAbsent(
-                metadata.getRepositoryInterface(), repository -> RepositoryKind.open(metadata, stores));
+                metadata.getRepositoryInterface(),
+                repository -> TieredConfigurationException.explaining(
+                        repository.getSimpleName(), () -> RepositoryKind.open(metadata, stores, beans)));
     }
 
     @Override

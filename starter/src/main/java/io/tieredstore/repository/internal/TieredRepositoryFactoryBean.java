@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.data.repository.Repository;
 import org.springframework.data.repository.core.support.RepositoryFactorySupport;
 import org.springframework.data.repository.core.support.TransactionalRepositoryFactoryBeanSupport;
@@ -26,6 +27,6 @@ public final class TieredRepositoryFactoryBean<R extends Repository<T, ID>, T, I
 
     @Override
     protected RepositoryFactorySupport doCreateRepositoryFactory() {
-        return new TieredRepositoryFactory(requireNonNull(beans).getBean(EntityStores.class));
+        return new TieredRepositoryFactory((ListableBeanFactory) requireNonNull(beans));
     }
 }
