@@ -50,10 +50,34 @@ public final class TableMappers {
     private static final Pattern LOCKING =
             Pattern.compile("(?i)\\b(FOR\\s+(UPDATE|SHARE)|LOCK\\s+IN\\s+SHARE\\s+MODE)\\b");
 
-    private final ConcurrentMap<Class<?>, Configuration> configurations = new ConcurrentHashMap<>();
+    /** One mapper, and those of its methods that have been called. */
+    private record Mapper(Configuration configuration, ConcurrentMap<Method, Compiled> methods) {}
+
+    private record Compiled(MapperMethod call, MappedStatement statement, MapperMethod.MethodSignature signature) {
+
+        static Compiled of(Configuration configuration, Class<?> type, Method method) {
+            return new Compiled(
+                    new MapperMethod(type, method, configuration),
+                    configuration.getMappedStatement(
+                            new MapperMethod.SqlCommand(configuration, type, method).getName()),
+                    new MapperMethod.MethodSignature(configuration, type, method));
+        }
+
+        // A lock is of use only on the connection that the transaction's writes will take.
+        boolean writesOrLocks(Object[] arguments) {
+            return statement.getSqlCommandType() != SqlCommandType.SELECT
+                    || LOCKING.matcher(statement
+                                    .getBoundSql(signature.convertArgsToSqlCommandParam(arguments))
+                                    .getSql())
+                            .find();
+        }
+    }
+
+    private final ConcurrentMap<Class<?>, Mapper> mappers = new ConcurrentHashMap<>();
 
     public <M> M on(Table table, Class<M> type, Access access) {
-        Configuration configuration = configurations.computeIfAbsent(type, TableMappers::configure);
+        Mapper mapper = mappers.computeIfAbsent(type, t -> new Mapper(configure(t), new ConcurrentHashMap<>()));
+        Configuration configuration = mapper.configuration();
         return proxy(type, (proxy, method, arguments) -> {
             if (method.isDefault()) {
                 return InvocationHandler.invokeDefault(proxy, method, arguments);
@@ -61,17 +85,16 @@ public final class TableMappers {
             if (method.getDeclaringClass() == Object.class) {
                 return method.invoke(table, arguments);
             }
-            boolean writes = writesOrLocks(configuration, type, method, arguments);
+            Compiled compiled = mapper.methods().computeIfAbsent(method, m -> Compiled.of(configuration, type, m));
             var result = (Optional<?>) access.run(
-                    writes,
+                    compiled.writesOrLocks(arguments),
                     runner -> runner.withConnection(connection -> {
                         var executor = new SimpleExecutor(
                                 configuration, new ManagedTransaction(naming(table, connection), false));
                         Tier.MYSQL.answered();
                         long start = System.nanoTime();
                         try (SqlSession session = new DefaultSqlSession(configuration, executor, true)) {
-                            return Optional.ofNullable(
-                                    new MapperMethod(type, method, configuration).execute(session, arguments));
+                            return Optional.ofNullable(compiled.call().execute(session, arguments));
                         } catch (PersistenceException e) {
                             throw translate(table, e);
                         } finally {
@@ -82,31 +105,12 @@ public final class TableMappers {
                                             System.nanoTime() - start,
                                             () -> asSql(
                                                     table,
-                                                    statementOf(configuration, type, method),
-                                                    parameterOf(configuration, type, method, arguments)));
+                                                    compiled.statement(),
+                                                    compiled.signature().convertArgsToSqlCommandParam(arguments)));
                         }
                     }));
             return result.orElse(null);
         });
-    }
-
-    // A lock is of use only on the connection that the transaction's writes will take.
-    private static boolean writesOrLocks(
-            Configuration configuration, Class<?> type, Method method, Object[] arguments) {
-        MappedStatement statement = statementOf(configuration, type, method);
-        return statement.getSqlCommandType() != SqlCommandType.SELECT
-                || LOCKING.matcher(statement
-                                .getBoundSql(parameterOf(configuration, type, method, arguments))
-                                .getSql())
-                        .find();
-    }
-
-    private static MappedStatement statementOf(Configuration configuration, Class<?> type, Method method) {
-        return configuration.getMappedStatement(new MapperMethod.SqlCommand(configuration, type, method).getName());
-    }
-
-    private static Object parameterOf(Configuration configuration, Class<?> type, Method method, Object[] arguments) {
-        return new MapperMethod.MethodSignature(configuration, type, method).convertArgsToSqlCommandParam(arguments);
     }
 
     /** The statement with the values that MyBatis sets on it. */
