@@ -7,6 +7,7 @@ import io.tieredstore.annotation.IndexContent;
 import io.tieredstore.annotation.ShardPeriod;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.repository.TieredRepository;
+import io.tieredstore.support.Combiner;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -354,7 +356,7 @@ class IndexQueryTest {
                     CompletableFuture.supplyAsync(() -> posts.insert(post), task -> threads.add(new Thread(task)))));
             for (Thread thread : threads) {
                 thread.start();
-                Instance.eventually().until(() -> thread.getState() == Thread.State.WAITING);
+                Instance.eventually().until(() -> LockSupport.getBlocker(thread) instanceof Combiner.Call);
             }
             assertThat(outcomes).as("acknowledged before any commit").noneMatch(CompletableFuture::isDone);
             first.release();

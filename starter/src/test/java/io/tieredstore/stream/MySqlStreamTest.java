@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.tieredstore.annotation.DeviceStream;
 import io.tieredstore.repository.StreamRepository;
+import io.tieredstore.stream.StreamContract.Reading;
+import io.tieredstore.support.Combiner;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
@@ -19,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -81,7 +84,8 @@ class MySqlStreamTest extends StreamContract {
             trap.awaitCaught();
             senders.stream().skip(1).forEach(Thread::start);
             Instance.eventually()
-                    .until(() -> senders.stream().skip(1).allMatch(t -> t.getState() == Thread.State.WAITING));
+                    .until(() ->
+                            senders.stream().skip(1).allMatch(t -> LockSupport.getBlocker(t) instanceof Combiner.Call));
         }
         Instance.eventually().until(() -> senders.stream().noneMatch(Thread::isAlive));
 

@@ -101,8 +101,7 @@ public final class FamilyTables {
     }
 
     /** The table of an id, if this instance knows its period already. */
-    @Nullable
-    Table knownTableOf(Object id) {
+    public @Nullable Table knownTableOf(Object id) {
         Placement placement = known.get(periodOf(id));
         return placement == null ? null : placement.tableOf(id);
     }

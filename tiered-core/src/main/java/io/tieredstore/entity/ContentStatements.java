@@ -75,10 +75,14 @@ final class ContentStatements {
         return sql.whereKeyIn(Sql.of("UPDATE " + table.quoted() + " SET ").append(assignments), List.of(write.key));
     }
 
-    /** Runs these statements and then {@code more}, and commits if the transaction is the library's. */
-    void commit(Transaction transaction, List<Sql> more) {
+    /**
+     * Runs these statements and then {@code more}, and commits if the transaction is the library's.
+     *
+     * @param versionsChecked whether the rows are locked, and have the expected versions
+     */
+    void commit(Transaction transaction, List<Sql> more, boolean versionsChecked) {
         // A stale version must be seen before the commit, unless its statement is all there is to undo.
-        if (mustMatch.isEmpty() || (statements.size() == 1 && more.isEmpty())) {
+        if (versionsChecked || mustMatch.isEmpty() || (statements.size() == 1 && more.isEmpty())) {
             check(transaction.commitWith(
                     Stream.concat(statements.stream(), more.stream()).toList()));
         } else {

@@ -1,5 +1,6 @@
 package io.tieredstore.entity;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.tieredstore.catalog.FamilyRows;
@@ -14,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,7 @@ final class DatabaseWrite {
     private final Deque<Runnable> marks = new ArrayDeque<>();
     private final Map<Database, List<Sql>> following = new LinkedHashMap<>();
     private boolean prepared;
+    private boolean versionsChecked;
 
     DatabaseWrite(
             ShardedEntity<?> entity,
@@ -62,6 +65,33 @@ final class DatabaseWrite {
         planIndexes(Map.of(), false);
     }
 
+    /**
+     * For a group of updates: locks their rows and waits for none, so that a locked row holds up no other caller. It leaves
+     * out the writes whose rows are locked, missing or stale, and any second write to a row.
+     */
+    void admit(Transaction transaction) {
+        List<RowWrite> all = share.values().stream().flatMap(List::stream).toList();
+        Map<Object, @Nullable Object[]> oldRows = rows.find(
+                all.stream().map(write -> write.key).distinct().toList(),
+                other -> transaction,
+                " FOR UPDATE SKIP LOCKED");
+        var taken = new HashSet<Object>();
+        for (RowWrite write : all) {
+            @Nullable Object[] old = oldRows.get(write.key);
+            write.skipped = old == null || !hasVersion(old, write) || !taken.add(write.key);
+            write.stale = write.skipped && old != null && write.expectedVersion != null;
+        }
+        versionsChecked = true;
+        planIndexes(oldRows, false);
+    }
+
+    private boolean hasVersion(@Nullable Object @Nullable [] row, RowWrite write) {
+        return write.expectedVersion == null
+                || (row != null
+                        && write.expectedVersion.equals(
+                                row[requireNonNull(entity.version()).position()]));
+    }
+
     void run(Transaction transaction, boolean longTransaction) {
         if (!prepared) {
             Map<Object, @Nullable Object[]> oldRows = changes.isEmpty() ? Map.of() : lockOldRows(transaction);
@@ -71,6 +101,9 @@ final class DatabaseWrite {
                             .forEach(write -> write.skipped = !Optional.ofNullable(oldRows.get(write.key))
                                     .filter(write.onlyIf)
                                     .isPresent()));
+            var keys = new HashSet<Object>();
+            versionsChecked =
+                    writes().allMatch(write -> hasVersion(oldRows.get(write.key), write) && keys.add(write.key));
             planIndexes(oldRows, longTransaction);
         }
         List<Sql> indexStatements = Objects.requireNonNullElse(following.remove(database), List.of());
@@ -80,7 +113,7 @@ final class DatabaseWrite {
             changes.forEach(change -> change.claim(other -> other.equals(database) ? transaction : other.work()));
             transaction.commitWith(indexStatements);
         } else {
-            content.commit(transaction, indexStatements);
+            content.commit(transaction, indexStatements, versionsChecked);
         }
     }
 

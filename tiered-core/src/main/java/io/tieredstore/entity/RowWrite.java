@@ -34,6 +34,9 @@ final class RowWrite {
 
     boolean skipped;
 
+    /** Whether a group has left it out because its row has another version. */
+    boolean stale;
+
     /** Whether the key was issued for this write, so that nothing can be stored under it yet. */
     boolean keyIsNew;
 

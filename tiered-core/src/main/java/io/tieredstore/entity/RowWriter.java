@@ -11,7 +11,6 @@ import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Databases;
 import io.tieredstore.sql.FollowingWrites;
-import io.tieredstore.sql.GroupCommit;
 import io.tieredstore.sql.JoinedTransaction;
 import io.tieredstore.sql.OwnTransaction;
 import io.tieredstore.sql.Pool;
@@ -38,7 +37,7 @@ final class RowWriter {
     private final Databases databases;
     private final Gate gate;
     private final Function<List<Object>, Runnable> beginWrite;
-    private final Map<Database, GroupCommit<RowWrite>> groups = new HashMap<>();
+    private final Map<Database, WriteGroups> groups = new HashMap<>();
 
     /** {@code beginWrite} marks keys, and returns what to run when their write has ended. */
     RowWriter(
@@ -59,7 +58,7 @@ final class RowWriter {
             for (Database database : databases.all()) {
                 groups.put(
                         database,
-                        new GroupCommit<>(
+                        new WriteGroups(
                                 database, databases.executor(), (pool, group) -> writeGroup(database, pool, group)));
             }
         }
@@ -70,7 +69,8 @@ final class RowWriter {
         if (routed.size() > 1) {
             throw new DataIntegrityViolationException("A table has moved, so the group's members write alone");
         }
-        routed.forEach((now, share) -> writeAlone(now, share, now.equals(database) ? pool : now.work()));
+        routed.forEach((now, share) -> writeAlone(
+                now, share, now.equals(database) ? pool : now.work(), group.get(0).kind != RowWrite.Kind.INSERT));
     }
 
     /** Marks each write that took effect as done, also when it throws. */
@@ -87,10 +87,10 @@ final class RowWriter {
 
     private void attempt(List<RowWrite> writes) {
         JoinedTransaction joined = transactions.forWriting();
-        RowWrite only = writes.size() == 1 ? writes.get(0) : null;
+        RowWrite only = writes.size() == 1 && !groups.isEmpty() ? writes.get(0) : null;
         prepareIndexes(writes);
         if (joined != null) {
-            Map<Database, Map<Table, List<RowWrite>>> routed = route(writes);
+            Map<Database, Map<Table, List<RowWrite>>> routed = routeOrRefuse(writes);
             joined.checkOneDatabase(routed.keySet());
             if (!routed.isEmpty()) {
                 transactions
@@ -98,17 +98,40 @@ final class RowWriter {
                         .before(joined, entity.name(), writes.stream().map(write -> write.key));
             }
             routed.forEach((database, share) -> writeJoined(joined, database, share));
-        } else if (only != null && only.kind == RowWrite.Kind.INSERT && !groups.isEmpty()) {
-            requireNonNull(groups.get(rows.tables().tableFor(only.key, only.key).database()))
-                    .write(only);
-            only.finish.run();
+        } else if (only != null && only.kind == RowWrite.Kind.INSERT) {
+            groupsOf(rows.tables().tableFor(only.key, only.key)).insert(only);
+        } else if (only != null && only.kind != RowWrite.Kind.DELETE) {
+            update(only);
         } else {
-            databases.inParallel(route(writes).entrySet(), share -> {
-                writeAlone(share.getKey(), share.getValue(), share.getKey().work())
-                        .run();
-                return true;
-            });
+            writeShares(writes);
         }
+    }
+
+    private WriteGroups groupsOf(Table table) {
+        return requireNonNull(groups.get(table.database()));
+    }
+
+    private void update(RowWrite write) {
+        Runnable alone = () -> writeShares(List.of(write));
+        Table table = rows.tables().knownTableOf(write.key);
+        write.skipped = false;
+        write.stale = false;
+        if (table == null) {
+            alone.run();
+        } else {
+            groupsOf(table).update(write, alone);
+        }
+        if (write.stale) {
+            throw ContentStatements.stale(entity, write);
+        }
+    }
+
+    private void writeShares(List<RowWrite> writes) {
+        databases.inParallel(routeOrRefuse(writes).entrySet(), share -> {
+            writeAlone(share.getKey(), share.getValue(), share.getKey().work(), false)
+                    .run();
+            return true;
+        });
     }
 
     private void prepareIndexes(List<RowWrite> writes) {
@@ -147,10 +170,10 @@ final class RowWriter {
     }
 
     /** Commits the content, and returns what is left to do. A group must not wait for that, so each of its callers does. */
-    private Runnable writeAlone(Database database, Map<Table, List<RowWrite>> share, Pool blindPool) {
+    private Runnable writeAlone(Database database, Map<Table, List<RowWrite>> share, Pool pool, boolean updateGroup) {
         try {
-            DatabaseWrite write = SqlErrors.retryingDeadlocks(
-                    () -> commit(new DatabaseWrite(entity, rows, indexes, database, share), database, blindPool));
+            DatabaseWrite write = SqlErrors.retryingDeadlocks(() ->
+                    commit(new DatabaseWrite(entity, rows, indexes, database, share), database, pool, updateGroup));
             Supplier<Boolean> finished = SingletonSupplier.of(() -> finish(write));
             Runnable finish = () -> {
                 var unused = finished.get();
@@ -165,12 +188,17 @@ final class RowWriter {
         }
     }
 
-    private static DatabaseWrite commit(DatabaseWrite write, Database database, Pool blindPool) {
+    private static DatabaseWrite commit(DatabaseWrite write, Database database, Pool pool, boolean updateGroup) {
         try {
-            if (write.isBlind()) {
+            if (!updateGroup && write.isBlind()) {
                 write.prepare();
             }
-            try (OwnTransaction transaction = (write.isBlind() ? blindPool : database.transactions()).begin()) {
+            // A write that may need the work pool while it is open must not hold a connection of that.
+            boolean anyPool = write.isBlind() || !pool.equals(database.work());
+            try (OwnTransaction transaction = (anyPool ? pool : database.transactions()).begin()) {
+                if (updateGroup) {
+                    write.admit(transaction);
+                }
                 write.run(transaction, false);
             }
             return write;
@@ -201,15 +229,22 @@ final class RowWriter {
             }
         }
         var routed = tables.locate(writes, write -> write.key, write -> tables.periodOf(write.key));
-        var located = new HashSet<RowWrite>();
         // Every writer locks rows in the same order, so batches do not deadlock.
         routed.values()
-                .forEach(share -> share.values().forEach(inTable -> {
-                    inTable.sort((a, b) -> Keys.compare(a.key, b.key));
-                    inTable.stream()
-                            .filter(write -> write.expectedVersion != null)
-                            .forEach(located::add);
-                }));
+                .forEach(share ->
+                        share.values().forEach(inTable -> inTable.sort((a, b) -> Keys.compare(a.key, b.key))));
+        return routed;
+    }
+
+    /** A write with a version whose period has no tables is stale. */
+    private Map<Database, Map<Table, List<RowWrite>>> routeOrRefuse(List<RowWrite> writes) {
+        var routed = route(writes);
+        var located = new HashSet<RowWrite>();
+        routed.values()
+                .forEach(share -> share.values()
+                        .forEach(inTable -> inTable.stream()
+                                .filter(write -> write.expectedVersion != null)
+                                .forEach(located::add)));
         for (RowWrite write : writes) {
             if (write.expectedVersion != null && !located.contains(write)) {
                 throw ContentStatements.stale(entity, write);
