@@ -6,6 +6,7 @@ import static io.tieredstore.benchmarks.harness.Target.below;
 
 import io.tieredstore.benchmarks.capacity.DatabusRate;
 import io.tieredstore.benchmarks.capacity.IdleCpu;
+import io.tieredstore.benchmarks.capacity.Jobs;
 import io.tieredstore.benchmarks.capacity.SmallHeap;
 import io.tieredstore.benchmarks.counters.CounterBytes;
 import io.tieredstore.benchmarks.counters.CounterHot;
@@ -33,6 +34,7 @@ import io.tieredstore.benchmarks.startup.StartupGrowth;
 import io.tieredstore.benchmarks.streams.StreamAppend;
 import io.tieredstore.benchmarks.streams.StreamBulk;
 import io.tieredstore.benchmarks.sweep.CountersAndFilters;
+import io.tieredstore.benchmarks.sweep.Http;
 import io.tieredstore.benchmarks.sweep.Queries;
 import io.tieredstore.benchmarks.sweep.Reads;
 import io.tieredstore.benchmarks.sweep.Streams;
@@ -80,6 +82,8 @@ public final class Benchmarks {
                 .add("sweep-writes", Target.NONE, new Writes())
                 .add("sweep-counters", Target.NONE, new CountersAndFilters())
                 .add("sweep-streams", Target.NONE, new Streams())
+                .add("sweep-http", Target.NONE, new Http())
+                .add("jobs", Target.NONE, new Jobs())
                 .add("growth", Target.NONE, new Growth())
                 .add("small-heap", Target.NONE, new SmallHeap())
                 // Last, because its tables stay on the server.

@@ -1,5 +1,6 @@
 package io.tieredstore.benchmarks.harness;
 
+import io.tieredstore.support.Waits;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -21,6 +22,18 @@ public record CpuTime(Map<String, Long> nanos) {
                         .ifPresent(command ->
                                 nanos.merge(Path.of(command).getFileName().toString(), of(info), Long::sum)));
         return new CpuTime(nanos);
+    }
+
+    /** Returns once this JVM is nearly idle, or after ten seconds. */
+    static void awaitIdle() {
+        Duration step = Duration.ofMillis(50);
+        for (int steps = 0; steps < 200; steps++) {
+            long before = of(ProcessHandle.current().info());
+            Waits.pause(step);
+            if (of(ProcessHandle.current().info()) - before < step.toNanos() / 3) {
+                return;
+            }
+        }
     }
 
     private static long of(ProcessHandle.Info process) {

@@ -64,15 +64,16 @@ final class Race {
         return compare(lanes);
     }
 
-    /** Runs rounds until the compiler has little left to do. */
+    /** Runs rounds until the compiler has little left to do. Busy callers starve it, so it gets a pause after each. */
     private void warmUp(Entrant entrant, long seed) {
         var compiler = ManagementFactory.getCompilationMXBean();
         for (int round = 0; round < settings.warmUps(); round++) {
             long before = compiler.getTotalCompilationTime();
             long nanos = entrant.timing().run(settings.round(), seed + round).nanos();
-            if (round > 0 && compiler.getTotalCompilationTime() - before < TimeUnit.NANOSECONDS.toMillis(nanos) / 20) {
+            if (round > 0 && compiler.getTotalCompilationTime() - before < TimeUnit.NANOSECONDS.toMillis(nanos) / 10) {
                 return;
             }
+            CpuTime.awaitIdle();
         }
     }
 

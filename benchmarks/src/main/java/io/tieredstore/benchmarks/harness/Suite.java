@@ -14,13 +14,14 @@ import org.slf4j.LoggerFactory;
 import org.springframework.boot.logging.LogLevel;
 import org.springframework.boot.logging.LoggingSystem;
 
-/** Runs the chosen rows one after another, and writes {@code results.csv} and {@code results.txt} as it goes. */
+/** Runs the chosen rows one after another, and writes {@code results.csv} and {@code results.txt} as it goes, and a chart at the end. */
 public final class Suite {
     private record Entry(Target target, Row row) {}
 
     private final Map<String, Entry> entries = new LinkedHashMap<>();
     private final List<String> table = new ArrayList<>(List.of("row,figure,ours,rival,unit"));
     private final List<String> report = new ArrayList<>();
+    private final Chart chart = new Chart();
 
     public Suite add(String name, Target target, Row row) {
         entries.put(name, new Entry(target, row));
@@ -49,6 +50,7 @@ public final class Suite {
                 write(settings.output());
             }
         }
+        chart.write(settings.output().resolve("results.png"));
         return complete;
     }
 
@@ -66,6 +68,9 @@ public final class Suite {
         String figure = Numbers.plain(result.figure());
         String rival = result.rival() == null ? "" : Numbers.plain(result.rival());
         table.add(String.join(",", name, figure, Numbers.plain(result.ours()), rival, result.unit()));
+        if (target.bound() > 0 && result.unit().equals("ops/s")) {
+            chart.add(name, result.figure(), target.bound());
+        }
         print(name + ": " + figure + target.judge(result.figure()));
         result.details().forEach(line -> print("    " + line));
     }
