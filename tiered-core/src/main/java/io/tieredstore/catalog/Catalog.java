@@ -204,7 +204,7 @@ public final class Catalog {
                 .forEach(family -> amend(family, FamilyRecord::keptApart));
     }
 
-    public void amendLocked(String family, UnaryOperator<FamilyRecord> change) {
+    void amendLocked(String family, UnaryOperator<FamilyRecord> change) {
         FamilyRecord stored = requireNonNull(refresh().families().get(family));
         FamilyRecord changed = change.apply(stored);
         if (!changed.equals(stored)) {

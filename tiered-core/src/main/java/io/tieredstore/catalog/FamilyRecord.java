@@ -176,7 +176,7 @@ public record FamilyRecord(
                 family.withColumns(columns), databases, spread, caches, derivation, outdated, apart, adoption);
     }
 
-    public FamilyRecord keptApart() {
+    FamilyRecord keptApart() {
         return new FamilyRecord(family, databases, spread, caches, derivation, outdated, true, adoption);
     }
 

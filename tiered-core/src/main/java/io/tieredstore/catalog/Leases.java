@@ -88,7 +88,7 @@ public final class Leases {
         return list(name).stream().filter(lease -> lease.name().equals(name)).findFirst();
     }
 
-    public List<Lease> list(String prefix) {
+    List<Lease> list(String prefix) {
         return pool.query(
                 Sql.of(
                         "SELECT name, expires >= UTC_TIMESTAMP(6), state FROM tiered_lease WHERE LEFT(name, ?) = ?",

@@ -9,7 +9,7 @@ public record Rename(String database, String from, String to) {
         return new Rename(table.database().name(), table.name(), to);
     }
 
-    public Rename reversed() {
+    Rename reversed() {
         return new Rename(database, to, from);
     }
 }

@@ -16,7 +16,7 @@ public final class Settings {
     }
 
     /** The settings whose names start so, by the rest of their names. */
-    public Map<String, String> startingWith(String prefix) {
+    Map<String, String> startingWith(String prefix) {
         var found = new TreeMap<String, String>();
         pool.query(
                 Sql.of("SELECT name, value FROM tiered_setting WHERE name LIKE ?", prefix.replace("_", "\\_") + "%"),

@@ -25,7 +25,7 @@ public record StoreIdentity(String id, Database home) {
 
     private record Marker(int format, String store, String name, String home, String idLayout) {}
 
-    public static StoreIdentity open(Databases databases, IdLayout layout) {
+    static StoreIdentity open(Databases databases, IdLayout layout) {
         String idLayout = "epoch=" + layout.epoch() + ", flag-bits=" + layout.flagBits() + ", worker-bits="
                 + layout.workerBits() + ", sequence-bits=" + layout.sequenceBits();
         var markers = new LinkedHashMap<Database, Marker>();

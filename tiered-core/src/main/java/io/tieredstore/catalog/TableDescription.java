@@ -79,7 +79,7 @@ public record TableDescription(
     }
 
     /** The tables and views that have this name in any case. */
-    public static List<Table> named(Database database, String name) {
+    static List<Table> named(Database database, String name) {
         return database.work()
                 .query(
                         Sql.of(

@@ -120,7 +120,7 @@ public final class EntityCounters<T> {
         return model.withCounters(entity, values);
     }
 
-    public Object keyOf(T entity) {
+    private Object keyOf(T entity) {
         return requireNonNull(model.get(entity, id));
     }
 

@@ -53,7 +53,7 @@ public final class IndexRow {
     }
 
     /** For each id, the owners under which these rows have it. */
-    public static Map<Object, Set<Object>> ownersById(Stream<IndexRow> rows) {
+    static Map<Object, Set<Object>> ownersById(Stream<IndexRow> rows) {
         return rows.collect(groupingBy(IndexRow::id, Collectors.mapping(IndexRow::owner, Collectors.toSet())));
     }
 }

@@ -157,7 +157,7 @@ public final class EntityModel<T> {
         return attributes.stream().filter(a -> a.name().equals(name)).findFirst();
     }
 
-    public List<Attribute> annotatedWith(Class<? extends java.lang.annotation.Annotation> annotation) {
+    List<Attribute> annotatedWith(Class<? extends java.lang.annotation.Annotation> annotation) {
         return attributes.stream()
                 .filter(a -> a.property().isAnnotationPresent(annotation))
                 .toList();

@@ -12,7 +12,7 @@ import org.springframework.dao.InvalidDataAccessApiUsageException;
 public record Capacity(int shards, long rowsPerTable) {
 
     /** Beyond this, a table's DDL, backup and recovery take too long. */
-    public static final long MAX_ROWS_PER_TABLE = 30_000_000;
+    private static final long MAX_ROWS_PER_TABLE = 30_000_000;
 
     /** {@code years} counts only without periods, where tables never stop growing. */
     static Capacity plan(long rowsPerYear, ShardPeriod period, int years) {

@@ -35,7 +35,7 @@ public final class RedisSession {
     }
 
     /** The same for all who reach this server, until it restarts or is promoted. */
-    public String incarnation() {
+    String incarnation() {
         return info.incarnation();
     }
 

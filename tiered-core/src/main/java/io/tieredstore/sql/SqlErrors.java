@@ -20,10 +20,9 @@ import org.springframework.jdbc.support.SQLExceptionTranslator;
 public final class SqlErrors {
 
     public static final int NO_SUCH_COLUMN = 1054;
-    public static final int DUPLICATE_COLUMN = 1060;
     public static final int NO_SUCH_TABLE = 1146;
-    public static final int LOCK_WAIT_TIMEOUT = 1205;
-    public static final int DEADLOCK = 1213;
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
+    static final int DEADLOCK = 1213;
     private static final int SERVER_READ_ONLY = 1290;
     private static final int READ_ONLY_MODE = 1836;
     private static final int TABLE_NEWER_THAN_SNAPSHOT = 1412;
