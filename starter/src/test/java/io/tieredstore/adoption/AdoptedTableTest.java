@@ -166,6 +166,7 @@ class AdoptedTableTest {
                   western VARCHAR(9) CHARSET latin1, chinese VARCHAR(9) CHARSET gbk, note TEXT CHARSET utf8mb3,
                   big INT(10) UNSIGNED ZEROFILL, twice INT AS (tiny * 2), place POINT, born YEAR)""");
         sql.execute("CREATE TABLE notes_2024 (id BIGINT PRIMARY KEY, text VARCHAR(20))");
+        sql.execute("CREATE TABLE relic_2019 LIKE relics");
         definitions = definitions();
         app = Instance.on(database, Orders.class, Members.class, Relics.class, Notes.class)
                 .withBeans(Watcher.class)
@@ -259,6 +260,18 @@ class AdoptedTableTest {
                             .isEmpty());
             session.execute("COMMIT");
             assertThat(saved.join()).isEqualTo(new Member("Rival", 2));
+        });
+    }
+
+    @Test
+    void save_newKeyInATransaction_leavesItsNeighboursFreeAndSeesPastTheSnapshot() {
+        app.get(TransactionTemplate.class).executeWithoutResult(status -> {
+            members.save(new Member("zy", 1));
+            database.inOneSession(other -> {
+                other.execute("SET innodb_lock_wait_timeout = 1");
+                other.update("INSERT INTO members VALUES ('Zz', 1)");
+            });
+            assertThat(members.save(new Member("zz", 2))).isEqualTo(new Member("Zz", 2));
         });
     }
 
@@ -410,6 +423,8 @@ class AdoptedTableTest {
                 4_000_000_000L,
                 2);
 
+        // An archive that is named like a shard is none of the listener's business.
+        sql.update("INSERT INTO relic_2019 (id) VALUES (7)");
         Relic saved = relics.save(withId.apply(null));
         database.inOneSession(session -> {
             session.execute("SET sql_mode = ''");

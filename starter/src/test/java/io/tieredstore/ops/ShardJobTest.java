@@ -79,7 +79,7 @@ class ShardJobTest {
     }
 
     @Adopted(table = "tags")
-    record Tag(@Id String name) {}
+    record Tag(@Id String name, @Unique String url) {}
 
     interface Tags extends TieredRepository<Tag, String> {}
 
@@ -173,6 +173,10 @@ class ShardJobTest {
                         .filter(order -> order.id() > OLD_ROWS - 10)
                         .forEach(order ->
                                 assertThat(orders.findByCode(order.code())).contains(order));
+                sql.execute("CREATE TABLE IF NOT EXISTS `order_2019` (OrderID INT PRIMARY KEY, note TEXT)");
+                sql.update("INSERT INTO order_2019 VALUES (2000, 'archived')");
+                orders.save(Order.of(1L, 0, "c1", "last"));
+                notes.put(1L, "last");
                 sql.update("UPDATE tiered_lease SET expires = '2000-01-01' WHERE holder = 'stuck'");
                 eventually().untilAsserted(() -> assertThat(Watcher.NOTES).isEqualTo(notes));
                 assertThat(Watcher.GAPS).hasValue(0);
@@ -193,11 +197,11 @@ class ShardJobTest {
             }
         }
 
-        try (Instance next = Instance.of(ShardedOrders.class)
+        Instance.Builder nextRelease = Instance.of(ShardedOrders.class)
                 .database("a", database)
                 .database("b", second)
-                .withoutDatabus()
-                .start()) {
+                .withoutDatabus();
+        try (Instance next = nextRelease.start()) {
             assertThat(next.get(ShardedOrders.class).findByCode("c2000"))
                     .map(ShardedOrder::id)
                     .contains(2000L);
@@ -205,6 +209,7 @@ class ShardJobTest {
         release.withoutDatabus().start().close();
         sql.execute("CREATE TABLE Orders (id INT)");
         assertThat(release.refusal().problem()).contains("has made the table Orders again");
+        assertThat(nextRelease.refusal().problem()).contains("has made the table Orders again");
     }
 
     private static void createOrders(JdbcTemplate sql) {
@@ -253,10 +258,10 @@ class ShardJobTest {
     void shard_thatWouldLoseSomething_isRefusedAndACancelledOneLeavesTheTable() {
         TestDatabase database = Servers.database();
         JdbcTemplate sql = database.sql();
-        sql.execute("CREATE TABLE tags (name VARCHAR(9) PRIMARY KEY)");
+        sql.execute("CREATE TABLE tags (name VARCHAR(9) PRIMARY KEY, url VARCHAR(300) UNIQUE)");
         sql.execute("CREATE TABLE things (id BIGINT PRIMARY KEY, label VARCHAR(9))");
         sql.update("INSERT INTO things VALUES (1, 'a'), (2, 'b'), (3, 'c')");
-        sql.update("INSERT INTO tags VALUES ('Bob'), ('al'), ('Émile')");
+        sql.update("INSERT INTO tags VALUES ('Bob', REPEAT('x', 256)), ('al', 'a'), ('Émile', NULL)");
         try (Instance app = Instance.on(database, Tags.class, Things.class).startProven()) {
             TieredOperations operations = app.get(TieredOperations.class);
             Task things = Task.Shard.of("thing", 2);
@@ -271,11 +276,11 @@ class ShardJobTest {
                                     "ALTER TABLE things DROP KEY u"),
                             List.of(
                                     "CREATE TRIGGER t BEFORE INSERT ON things FOR EACH ROW SET NEW.label = ''",
-                                    "has a trigger",
+                                    "has a trigger (t)",
                                     "DROP TRIGGER t"),
                             List.of(
                                     "CREATE TABLE parts (thing BIGINT, FOREIGN KEY (thing) REFERENCES things (id))",
-                                    "foreign key to it",
+                                    "foreign key to it from parts",
                                     "DROP TABLE parts"),
                             List.of(
                                     "INSERT INTO things VALUES (9000000000000000000, '')",
@@ -300,10 +305,22 @@ class ShardJobTest {
 
             sql.execute("ALTER TABLE tags CONVERT TO CHARSET utf8mb4 COLLATE "
                     + (Servers.has("MYSQLD") ? "utf8mb4_0900_bin" : "utf8mb4_nopad_bin"));
+            Job tooLong =
+                    operations.approve(operations.start(Task.Shard.of("tag", 2)).id());
+            assertThat(Blog.awaitEnd(operations, tooLong).message())
+                    .contains("'Bob' of tags has more than 255 characters in url");
+            sql.update("UPDATE tags SET url = 'b' WHERE name = 'Bob'");
             Blog.carryOut(operations, Task.Shard.of("tag", 2));
             assertThat(app.get(Tags.class).findAllById(List.of("Bob", "bob", "al", "Émile")))
                     .map(Tag::name)
                     .containsExactly("Bob", "al", "Émile");
+
+            Job overtaken = operations.approve(operations.start(things, 1).id());
+            eventually().until(() -> !Blog.scratchTables(database, "copy").isEmpty());
+            sql.execute("CREATE TRIGGER late BEFORE INSERT ON things FOR EACH ROW SET NEW.label = ''");
+            operations.throttle(overtaken.id(), 100_000);
+            assertThat(Blog.awaitEnd(operations, overtaken).message()).contains("has a trigger (late)");
+            sql.execute("DROP TRIGGER late");
 
             sql.update("INSERT INTO things VALUES (1000000000000000000, 'e')");
             Blog.carryOut(operations, things);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tieredstore.annotation.ShardPeriod;
+import io.tieredstore.model.Adoption;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.routing.Periods;
 import io.tieredstore.routing.Routing;
@@ -75,6 +76,19 @@ public final class FamilyTables {
     public boolean isInPlace() {
         return stored().adoption() != null
                 && placement(Periods.ALL_TIME).filter(Placement::isAdopted).isPresent();
+    }
+
+    /** Tells an adopter's tables from the application's that are named like shards, such as an archive {@code order_2019}. */
+    public boolean mayOwn(Table table) {
+        Adoption adoption = stored().adoption();
+        return adoption == null
+                || adoption.is(table.database().name(), table.name())
+                || placement(Periods.ALL_TIME)
+                        .filter(placement -> placement.mayHaveHad(table))
+                        .isPresent()
+                || current(Periods.ALL_TIME)
+                        .filter(placement -> placement.mayHaveHad(table))
+                        .isPresent();
     }
 
     public int periodOf(Object id) {

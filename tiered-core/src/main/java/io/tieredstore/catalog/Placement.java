@@ -26,7 +26,7 @@ public final class Placement {
 
     /** A table has the keys whose hash leaves this remainder. */
     public record Shard(int modulus, int remainder) {
-        public boolean overlaps(Shard other) {
+        private boolean overlaps(Shard other) {
             int common = BigInteger.valueOf(modulus)
                     .gcd(BigInteger.valueOf(other.modulus))
                     .intValue();
@@ -93,6 +93,15 @@ public final class Placement {
 
     public static int numberOf(Table table) {
         return TableName.parse(table.name()).orElseThrow().shard();
+    }
+
+    /** Whether a shard has that name or had it earlier: a split gives only higher numbers. */
+    boolean mayHaveHad(Table table) {
+        return !adopted
+                && TableName.parse(table.name())
+                        .filter(name -> name.period() == period
+                                && shards.keySet().stream().anyMatch(own -> numberOf(own) >= name.shard()))
+                        .isPresent();
     }
 
     public String family() {

@@ -50,6 +50,9 @@ public final class Registry {
                             + requireNonNull(stored.adoption()).table() + ".",
                     "Keep @Adopted until a Shard job has moved them, or choose another name.");
         }
+        if (stored != null && stored.adoption() != null) {
+            checkGone(family.name(), stored.adoption());
+        }
         if (stored == null || !stored.merge(declared, !placement.isEmpty()).equals(stored)) {
             // Another instance of this release may be adding the same columns to thousands of tables.
             catalog.schemaLocks().hold(family.name(), START_PATIENCE, session -> merge(declared, !placement.isEmpty()));
@@ -106,7 +109,6 @@ public final class Registry {
                         "Choose another with @Adopted(name = ...).");
             }
             if (earlier != null && !catalog.tables(name).isInPlace()) {
-                checkGone(name, earlier);
                 return;
             }
             TableDescription found = find(name, table, earlier == null ? placement : List.of(earlier.database()));

@@ -24,7 +24,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DataIntegrityViolationException;
-import org.springframework.dao.DuplicateKeyException;
+import org.springframework.dao.NonTransientDataAccessException;
 
 /**
  * Writes rows to an adopted table, all or nothing. Each is locked, written and read back, because the server has the
@@ -69,7 +69,7 @@ final class AdoptedWriter {
         }
         TableDescription description = adopted.description();
         JoinedTransaction joined = transactions.forWriting();
-        var attempt = new Attempt(description, condition);
+        var attempt = new Attempt(description, condition, joined != null);
         if (joined != null) {
             transactions
                     .writeCheck()
@@ -100,8 +100,10 @@ final class AdoptedWriter {
         final Map<RowWrite, @Nullable Object[]> stored = new HashMap<>();
         private final TableDescription description;
         private final Sql condition;
+        private final boolean mayLockGaps;
 
-        Attempt(TableDescription description, Sql condition) {
+        Attempt(TableDescription description, Sql condition, boolean mayLockGaps) {
+            this.mayLockGaps = mayLockGaps;
             this.description = description;
             this.condition = condition;
         }
@@ -113,7 +115,7 @@ final class AdoptedWriter {
         void run(List<RowWrite> writes, SqlRunner transaction) {
             stored.clear();
             for (RowWrite write : writes) {
-                @Nullable Object[] old = write.kind == RowWrite.Kind.INSERT ? null : lock(write.key, transaction);
+                @Nullable Object[] old = seemsNew(write, transaction) ? null : lock(write.key, transaction);
                 if (write.expectedVersion != null
                         && (old == null
                                 || !write.expectedVersion.equals(
@@ -129,7 +131,17 @@ final class AdoptedWriter {
             }
         }
 
+        // Under REPEATABLE READ a lock on an absent row takes its gap, in which two writers of new keys would deadlock.
+        private boolean seemsNew(RowWrite write, SqlRunner transaction) {
+            return write.kind == RowWrite.Kind.INSERT
+                    || (write.kind == RowWrite.Kind.UPSERT && mayLockGaps && read(write.key, "", transaction) == null);
+        }
+
         private @Nullable Object @Nullable [] lock(Object key, SqlRunner transaction) {
+            return read(key, " FOR UPDATE", transaction);
+        }
+
+        private @Nullable Object @Nullable [] read(Object key, String locking, SqlRunner transaction) {
             List<@Nullable Object[]> found = AdoptedSql.forValues(
                     List.of(key),
                     one -> transaction.query(
@@ -137,7 +149,7 @@ final class AdoptedWriter {
                                     .whereKeyIn(rows.sql().selectFrom(table), one)
                                     .append(" AND ")
                                     .append(condition)
-                                    .append(" FOR UPDATE"),
+                                    .append(locking),
                             rows.sql().reader()));
             return found.isEmpty() ? null : found.get(0);
         }
@@ -165,8 +177,8 @@ final class AdoptedWriter {
                 transaction.execute(Sql.of("INSERT INTO " + table.quoted() + " (" + names + ") VALUES (")
                         .append(values)
                         .append(")"));
-            } catch (DuplicateKeyException e) {
-                // Another writer may have inserted this key since it was looked for.
+            } catch (NonTransientDataAccessException e) {
+                // Another writer may have inserted this key since it was looked for, or since the caller's snapshot.
                 @Nullable Object[] rival = write.kind == RowWrite.Kind.UPSERT ? lock(write.key, transaction) : null;
                 if (rival == null) {
                     throw e;

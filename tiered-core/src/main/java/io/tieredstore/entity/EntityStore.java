@@ -5,9 +5,7 @@ import io.tieredstore.catalog.FamilyRows;
 import io.tieredstore.catalog.FamilyTables;
 import io.tieredstore.counter.EntityCounters;
 import io.tieredstore.id.IdLayout;
-import io.tieredstore.index.Index;
 import io.tieredstore.index.IndexQuery;
-import io.tieredstore.index.IndexRow;
 import io.tieredstore.model.Attribute;
 import io.tieredstore.model.EntityModel;
 import io.tieredstore.model.IndexModel;
@@ -22,31 +20,23 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.util.function.SingletonSupplier;
 
 /** An entity with rows in MySQL, and perhaps counters beside them. */
 public final class EntityStore<T> implements Store<T> {
 
-    /** What works on the library's own tables. An adopted entity gets it when its rows have moved into shards. */
-    private record OwnTables(List<Index> indexes, RowWriter writer) {}
-
     private static final int KEYS_PER_DELETE = 2000;
 
     private final ShardedEntity<T> entity;
     private final FamilyRows rows;
     private final EntityReader<T> reader;
-    private final WritePlanner<T> planner;
-    private final Supplier<OwnTables> own;
-    private final @Nullable InPlace<T> inPlace;
-    private final Supplier<Long> highestOldId;
+    private final EntityWriter<T> writer;
+    private final boolean openedInPlace;
     private final EntitySettings settings;
     private final Infrastructure infrastructure;
     private final List<IndexedQueries<T>> queries;
@@ -74,7 +64,6 @@ public final class EntityStore<T> implements Store<T> {
                 ? catalog.register(entity.family(), settings.databases(), settings.cache())
                 : InPlace.register(entity, adoptedName, settings, catalog);
         this.entity = entity;
-        this.highestOldId = SingletonSupplier.of(() -> catalog.registry().highestOldId(entity.name()));
         this.settings = settings;
         this.infrastructure = infrastructure;
         this.counted = counters == null ? null : new RowCounters<>(counters);
@@ -82,15 +71,16 @@ public final class EntityStore<T> implements Store<T> {
         AdoptedTable adopted =
                 tables.isInPlace() ? new AdoptedTable(catalog, rows, entity.id().column()) : null;
         this.reader = new EntityReader<>(entity, rows, adopted, settings.cache(), infrastructure);
-        this.planner = new WritePlanner<>(entity, infrastructure.ids());
-        this.inPlace =
+        InPlace<T> inPlace =
                 adopted == null ? null : new InPlace<>(entity, rows, adopted, infrastructure, reader::beginWrite);
-        if (adopted == null) {
-            OwnTables opened = openOwnTables();
-            this.own = () -> opened;
-        } else {
-            this.own = SingletonSupplier.of(this::openOwnTables);
+        this.openedInPlace = inPlace != null;
+        Supplier<OwnTables> own =
+                SingletonSupplier.of(() -> OwnTables.open(entity, rows, settings, infrastructure, reader::beginWrite));
+        if (!openedInPlace) {
+            // So that an index that does not fit is refused at start-up.
+            var unused = own.get();
         }
+        this.writer = new EntityWriter<>(entity, rows, own, inPlace, counted, infrastructure);
         this.queries = IntStream.range(0, indexModels.size())
                 .mapToObj(i -> new IndexedQueries<>(
                         entity,
@@ -100,25 +90,6 @@ public final class EntityStore<T> implements Store<T> {
                         this::findAll))
                 .toList();
         this.mapperCalls = new MapperCalls(tables, infrastructure, reader::beginWrite);
-    }
-
-    private OwnTables openOwnTables() {
-        int shards = (entity.adoptedTable() == null
-                        ? entity.family()
-                        : rows.tables().stored().family())
-                .shards();
-        List<Index> indexes = IndexModel.of(entity, shards).stream()
-                .map(model -> new Index(
-                        model,
-                        rows.tables(),
-                        settings.indexDatabases(),
-                        settings.cache(),
-                        infrastructure.catalog(),
-                        infrastructure.caches(),
-                        infrastructure.transactions(),
-                        infrastructure.meters()))
-                .toList();
-        return new OwnTables(indexes, new RowWriter(entity, rows, indexes, infrastructure, reader::beginWrite));
     }
 
     private List<T> withCounters(List<T> objects) {
@@ -182,7 +153,7 @@ public final class EntityStore<T> implements Store<T> {
     public List<T> findAll(Collection<?> keys) {
         var found = new ArrayList<T>(keys.size());
         reader.findAll(List.copyOf(new LinkedHashSet<Object>(keys))).forEach(object -> object.ifPresent(found::add));
-        if (inPlace != null) {
+        if (openedInPlace) {
             // Several spellings of a key may have found one row.
             var seen = new HashSet<@Nullable Object>();
             found.removeIf(object -> !seen.add(model().get(object, id())));
@@ -210,100 +181,30 @@ public final class EntityStore<T> implements Store<T> {
         return reader.count();
     }
 
-    /** Nothing is written if any has a value that cannot be stored. */
     @Override
     public List<T> save(List<? extends T> objects, boolean insertOnly) {
-        InPlace<T> adopted = inPlace;
-        List<RowWrite> writes = adopted == null
-                ? saveInOwnTables(objects, insertOnly)
-                : adopted.table()
-                        .either(
-                                () -> adopted.save(objects, insertOnly, planner),
-                                () -> saveInOwnTables(objects, insertOnly));
-        var result = new ArrayList<T>(writes.size());
-        IntStream.range(0, writes.size())
-                .forEach(i -> result.add(entity.model().asStored(objects.get(i), writes.get(i).row)));
-        return counted == null ? result : counted.afterSave(result, writes);
-    }
-
-    private List<RowWrite> saveInOwnTables(List<? extends T> objects, boolean insertOnly) {
-        List<RowWrite> writes =
-                objects.stream().map(object -> planner.save(object, insertOnly)).toList();
-        write(writes, i -> entity.model().asStored(objects.get(i), writes.get(i).row), objects::get);
-        return writes;
+        return writer.save(objects, insertOnly);
     }
 
     @Override
     public void delete(List<? extends T> objects) {
-        deleteRows(
-                objects.stream()
-                        .flatMap(object -> planner.delete(object).stream())
-                        .toList(),
-                InPlace::write);
+        writer.delete(objects);
     }
 
     @Override
     public void deleteKeys(Collection<?> keys) {
-        deleteRows(
-                keys.stream()
-                        .filter(Keys::isStorable)
-                        .map(key -> RowWrite.delete(key, null))
-                        .toList(),
-                InPlace::write);
+        writer.deleteKeys(keys);
     }
 
     /** Deletes those of the rows that still match the query once they are locked, and returns how many. */
     public int deleteMatching(List<Object> keys, IndexModel index, IndexQuery query) {
-        List<RowWrite> writes =
-                keys.stream().map(key -> RowWrite.delete(key, null)).toList();
-        writes.forEach(write -> write.onlyIf = row -> Optional.ofNullable(IndexRow.of(index.project(row)))
-                .filter(query::matches)
-                .isPresent());
-        deleteRows(writes, (adopted, all) -> adopted.deleteMatching(all, index, query));
-        return (int) writes.stream().filter(write -> write.done).count();
+        return writer.deleteMatching(keys, index, query);
     }
 
     /** Deletes page by page, so that the caches and the binlog see each row. */
     @Override
     public void deleteAll() {
         Chunks.forEach(reader.scanRows().map(rows::keyOf), KEYS_PER_DELETE, this::deleteKeys);
-    }
-
-    private void deleteRows(List<RowWrite> writes, BiConsumer<InPlace<T>, List<RowWrite>> ifInPlace) {
-        InPlace<T> adopted = inPlace;
-        Runnable delete = () -> rows.tables().following(() -> {
-            if (adopted != null && adopted.table().isInUse()) {
-                ifInPlace.accept(adopted, writes);
-            } else {
-                write(writes, i -> writes.get(i).key, i -> writes.get(i).key);
-            }
-            return true;
-        });
-        if (counted == null) {
-            delete.run();
-        } else {
-            counted.deleteWith(writes, delete);
-        }
-    }
-
-    private void write(List<RowWrite> writes, IntFunction<?> ifDone, IntFunction<?> ifFailed) {
-        try {
-            own.get().writer().write(writes);
-        } catch (DataAccessException e) {
-            if (writes.stream().noneMatch(write -> write.done)) {
-                throw e;
-            }
-            var done = new ArrayList<Object>();
-            var failed = new ArrayList<Object>();
-            for (int i = 0; i < writes.size(); i++) {
-                if (writes.get(i).done) {
-                    done.add(ifDone.apply(i));
-                } else {
-                    failed.add(ifFailed.apply(i));
-                }
-            }
-            throw new PartialWriteException(done, failed, e);
-        }
     }
 
     @Override
@@ -326,15 +227,6 @@ public final class EntityStore<T> implements Store<T> {
 
     @Override
     public Object newKeyAt(Instant time) {
-        if (rows.tables().isInPlace()) {
-            throw new InvalidDataAccessApiUsageException("'" + name()
-                    + "' is in an adopted table, whose ids hold no time. Leave the id null, or assign it.");
-        }
-        Object key = planner.newKeyAt(time);
-        if (rows.tables().stored().adoption() != null && key instanceof Long id && id <= highestOldId.get()) {
-            throw new InvalidDataAccessApiUsageException("An id for " + time + " could be one that '" + name()
-                    + "' had in its adopted table. Give a later time.");
-        }
-        return key;
+        return writer.newKeyAt(time);
     }
 }

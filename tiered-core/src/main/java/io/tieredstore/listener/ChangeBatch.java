@@ -5,9 +5,12 @@ import io.tieredstore.binlog.RowImage;
 import io.tieredstore.cache.Nonce;
 import io.tieredstore.databus.Heartbeats;
 import io.tieredstore.model.TableFamily;
+import io.tieredstore.sql.Table;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * What some binlog events mean for one entity.
@@ -17,7 +20,9 @@ import java.util.function.Consumer;
 record ChangeBatch(List<RawChange> changes, List<BinlogEvent.Row> rows, List<Nonce> nonces) {
 
     /** A row that cannot be read becomes a gap, and {@code onError} is told why. */
-    static ChangeBatch of(List<BinlogEvent> events, TableFamily family, Consumer<String> onError) {
+    static ChangeBatch of(
+            List<BinlogEvent> events, TableFamily family, Predicate<Table> isOwn, Consumer<String> onError) {
+        var own = new HashMap<Table, Boolean>();
         var changes = new ArrayList<RawChange>();
         var rows = new ArrayList<BinlogEvent.Row>();
         var nonces = new ArrayList<Nonce>();
@@ -25,6 +30,9 @@ record ChangeBatch(List<RawChange> changes, List<BinlogEvent.Row> rows, List<Non
             if (event instanceof BinlogEvent.Row row && row.isHeartbeat()) {
                 Heartbeats.read(row).ifPresent(nonces::add);
             } else if (event instanceof BinlogEvent.Row row) {
+                if (!own.computeIfAbsent(row.table(), isOwn::test)) {
+                    continue;
+                }
                 try {
                     changes.add(RawChange.of(row, family));
                     rows.add(row);

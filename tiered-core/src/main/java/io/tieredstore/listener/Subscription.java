@@ -124,7 +124,7 @@ final class Subscription<T> implements Election.Term {
 
     private void handle(String server, List<BinlogEvent> events) {
         TableFamily family = listener.entity().family();
-        var batch = ChangeBatch.of(events, family, this::noteError);
+        var batch = ChangeBatch.of(events, family, catalog.tables(family.name())::mayOwn, this::noteError);
         VisibilityBarrier.await(family, batch.rows(), Database::listeners);
         synchronized (delivery) {
             backfill.noteChanges(batch.changes());

@@ -16,10 +16,14 @@ import io.tieredstore.sql.SqlErrors;
 import io.tieredstore.sql.Table;
 import io.tieredstore.support.TieredConfigurationException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
 
 /** What must hold before tables are taken out of service. Each check changes nothing, and refuses with the remedy. */
@@ -70,23 +74,30 @@ public final class Preconditions {
     }
 
     private static void checkTies(Database database, Set<String> tables, boolean adopted) {
-        Sql tied = Sql.of(
-                "SELECT event_object_table FROM information_schema.triggers WHERE event_object_schema = DATABASE()"
-                        + " UNION SELECT table_name FROM information_schema.table_constraints"
-                        + " WHERE table_schema = DATABASE() AND constraint_type <> 'PRIMARY KEY'"
-                        + (adopted ? " AND constraint_type <> 'UNIQUE'" : "")
-                        + " UNION SELECT referenced_table_name FROM information_schema.referential_constraints"
-                        + " WHERE unique_constraint_schema = DATABASE()");
-        database.work().query(tied, row -> row.getString(1)).stream()
-                .filter(tables::contains)
-                .forEach(table -> {
-                    throw Targets.refusal(
-                            table
-                                    + " has a trigger, a constraint or a foreign key to it, which would leave service with it.",
-                            adopted
-                                    ? "Drop that, and do its work in the code."
-                                    : "Remove that for the time of the job.");
-                });
+        var ties = new TreeMap<String, List<String>>();
+        Stream.of(
+                        "SELECT event_object_table, 'a trigger', trigger_name FROM information_schema.triggers WHERE event_object_schema = DATABASE()",
+                        "SELECT table_name, CONCAT('a ', LOWER(constraint_type), ' constraint'), constraint_name FROM information_schema.table_constraints"
+                                + " WHERE table_schema = DATABASE() AND constraint_type <> 'PRIMARY KEY'"
+                                + (adopted ? " AND constraint_type <> 'UNIQUE'" : ""),
+                        "SELECT referenced_table_name, CONCAT('a foreign key to it from ', table_name), constraint_name"
+                                + " FROM information_schema.referential_constraints WHERE unique_constraint_schema = DATABASE()")
+                .flatMap(select -> database
+                        .work()
+                        .query(
+                                Sql.of(select),
+                                row -> Map.entry(row.getString(1), row.getString(2) + " (" + row.getString(3) + ")"))
+                        .stream())
+                .filter(tie -> tables.contains(tie.getKey()))
+                .forEach(tie -> ties.computeIfAbsent(tie.getKey(), table -> new ArrayList<>())
+                        .add(tie.getValue()));
+        if (!ties.isEmpty()) {
+            throw Targets.refusal(
+                    ties.firstKey() + " has "
+                            + String.join(" and ", ties.firstEntry().getValue())
+                            + ", which would leave service with it.",
+                    adopted ? "Drop that, and do its work in the code." : "Remove that for the time of the job.");
+        }
     }
 
     /**

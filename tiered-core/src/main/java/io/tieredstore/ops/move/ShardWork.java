@@ -55,6 +55,9 @@ public final class ShardWork extends ReplacingWork {
         steps.add("Rename " + step.source().name() + " to " + Takeover.retiredName(task.entity())
                 + ", after which other code that uses it fails");
         steps.addAll(requireNonNull(step.takeover()).differences());
+        if (step.targets().stream().map(Table::database).distinct().count() > 1) {
+            steps.add("A transaction that writes rows in two of these databases is refused");
+        }
         return new Plan(copy.summary(), steps, copy.rows(), true);
     }
 

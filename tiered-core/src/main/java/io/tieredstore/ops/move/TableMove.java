@@ -166,6 +166,10 @@ final class TableMove {
                     || !serversOfCopies().equals(servers)) {
                 throw step.outdated();
             }
+            if (step.takeover() != null) {
+                // Its owner's migrations go on, and the feed does not show a new trigger.
+                TableChecks.check(List.of(step));
+            }
             run.confirm();
             long start = System.nanoTime();
             switched.set(underLock("WRITE", this::decide));

@@ -9,6 +9,7 @@ import io.tieredstore.index.IndexRow;
 import io.tieredstore.index.IndexTables;
 import io.tieredstore.model.ColumnDefinition;
 import io.tieredstore.model.IndexModel;
+import io.tieredstore.model.Keys;
 import io.tieredstore.model.Storage;
 import io.tieredstore.model.TableFamily;
 import io.tieredstore.ops.job.Targets;
@@ -89,8 +90,8 @@ final class Takeover {
             String name = column.name();
             if (name.equalsIgnoreCase(key().name())) {
                 if (key().storage() == Storage.INTEGER) {
-                    differences.add(
-                            "New rows get ids of 64 bits, so every column that holds a " + name + " must be a BIGINT");
+                    differences.add("New rows get ids of 64 bits, so every column that holds " + table.name() + "."
+                            + name + " must be a BIGINT, and JavaScript needs them as strings");
                 }
             } else if (column.isGenerated()
                     || column.isSetOnUpdate()
@@ -106,6 +107,8 @@ final class Takeover {
                         "Queries and @Unique compare " + name + " exactly, and no longer by " + column.collation());
             }
         }
+        differences.add(
+                "MySQL no longer enforces NOT NULL, UNSIGNED, lengths or the values of an ENUM, and the shards get none of the other keys");
         return differences;
     }
 
@@ -122,6 +125,9 @@ final class Takeover {
             int[] positions = family.columns().stream()
                     .mapToInt(column -> names.indexOf(column.name().toLowerCase(Locale.ROOT)))
                     .toArray();
+            if (positions[IndexModel.OWNER] >= 0) {
+                rows.forEach(row -> checkOwner(index, row[positions[IndexModel.OWNER]], row[positions[IndexModel.ID]]));
+            }
             new IndexTables(catalog, family)
                     .change(
                             List.of(),
@@ -131,6 +137,17 @@ final class Takeover {
                                             .toArray()))
                                     .filter(Objects::nonNull)
                                     .toList());
+        }
+    }
+
+    // The index would leave that row out, so no query would find it and no save could keep it.
+    private void checkOwner(IndexModel index, @Nullable Object owner, @Nullable Object key) {
+        if (owner != null && !Keys.isStorable(owner)) {
+            throw Targets.refusal(
+                    "The row " + Targets.shown(String.valueOf(key)) + " of " + table.name() + " has more than "
+                            + Keys.MAX_LENGTH + " characters in "
+                            + index.owner().column().name() + ", which an owner or unique value in shards cannot.",
+                    "Shorten such values, then start again.");
         }
     }
 
