@@ -391,6 +391,33 @@ class AdoptedTableTest {
         soon(() -> assertThat(members.findById("after")).map(Member::points).contains(3));
     }
 
+    /** A prepared XA transaction is in the binlog but not visible, as every commit is for a moment. */
+    @Test
+    void textKey_thatDebeziumMisreads_doesNotStandForItsTransaction() {
+        sql.update("INSERT INTO members VALUES (_latin1 x'c28d', 1), ('second', 1), ('later', 1)");
+        awaitCached(app, "member", () -> members.findAllById(List.of("second", "later")));
+
+        database.inOneSession(session -> {
+            List.of(
+                            "XA START 'misread'",
+                            "UPDATE members SET points = 2 WHERE name IN (_latin1 x'c28d', 'second') ORDER BY name",
+                            "XA END 'misread'",
+                            "XA PREPARE 'misread'")
+                    .forEach(session::execute);
+            try {
+                sql.update("UPDATE members SET points = 2 WHERE name = 'later'");
+                soon(() -> assertThat(members.findById("later"))
+                        .map(Member::points)
+                        .contains(2));
+                awaitCached(app, "member", () -> members.findById("second"));
+            } finally {
+                session.execute("XA COMMIT 'misread'");
+            }
+        });
+
+        soon(() -> assertThat(members.findById("second")).map(Member::points).contains(2));
+    }
+
     @Test
     void save_whatTheTableCannotHold_isRefused() {
         assertThatThrownBy(() -> members.save(new Member(null, 1))).hasMessageContaining("no AUTO_INCREMENT");

@@ -4,7 +4,6 @@ import io.tieredstore.catalog.ScratchNames;
 import io.tieredstore.routing.TableName;
 import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Table;
-import io.tieredstore.sql.Transaction;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
@@ -22,13 +21,19 @@ public sealed interface BinlogEvent {
     /** The same only for rows of one transaction. Debezium's offset names the place where that starts. */
     record Transaction(@Nullable Object file, @Nullable Object position, String gtid) {}
 
-    /** An insert has no {@code before}, and a delete no {@code after}. */
+    /**
+     * An insert has no {@code before}, and a delete no {@code after}.
+     *
+     * @param standsForTransaction whether its key is sure to find it. Debezium can misread that of an adopted table.
+     */
     record Row(
             Table table,
             @Nullable RowImage before,
             @Nullable RowImage after,
             Instant time,
-            Transaction transaction) implements BinlogEvent {
+            Transaction transaction,
+            boolean standsForTransaction)
+            implements BinlogEvent {
 
         /** About how much heap it takes. */
         public long bytes() {
@@ -112,7 +117,8 @@ public sealed interface BinlogEvent {
                             new Transaction(
                                     record.sourceOffset().get("file"),
                                     record.sourceOffset().get("pos"),
-                                    gtidOf(record)));
+                                    gtidOf(record)),
+                            !capture.adopted().containsValue(new Table(database, table)));
         });
     }
 }

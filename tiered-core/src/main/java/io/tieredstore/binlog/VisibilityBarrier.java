@@ -21,8 +21,8 @@ import org.springframework.dao.DataAccessException;
 
 /**
  * Waits until changed rows can be read. MySQL ships a binlog event before its commit is visible, so a reader that
- * followed the invalidation at once could cache the old row again. A locking read waits for the commit. All rows of a transaction
- * become visible at once, so one stands for the rest.
+ * followed the invalidation at once could cache the old row again. A locking read waits for the commit. All rows of a
+ * transaction become visible at once, so one that is sure to be found stands for the rest.
  */
 public final class VisibilityBarrier {
 
@@ -51,8 +51,11 @@ public final class VisibilityBarrier {
         var rows = new HashMap<Database, Map<Table, Set<Object>>>();
         var transactions = new HashSet<BinlogEvent.Transaction>();
         for (BinlogEvent.Row change : changes) {
-            if (!transactions.add(change.transaction())) {
+            if (transactions.contains(change.transaction())) {
                 continue;
+            }
+            if (change.standsForTransaction()) {
+                transactions.add(change.transaction());
             }
             Set<Object> inTable = rows.computeIfAbsent(change.table().database(), d -> new TreeMap<>())
                     .computeIfAbsent(change.table(), t -> new HashSet<>());

@@ -217,7 +217,9 @@ final class Invalidator implements BinlogHandler {
                             .filter(change -> !visible.contains(change.transaction()))
                             .toList(),
                     Database::control);
-            changes.forEach(change -> visible.add(change.transaction()));
+            changes.stream()
+                    .filter(BinlogEvent.Row::standsForTransaction)
+                    .forEach(change -> visible.add(change.transaction()));
             LockedRows earlier = locked.get(family.name());
             if (earlier != null) {
                 earlier.releaseBehind(changes, released -> released(family.name(), released));
