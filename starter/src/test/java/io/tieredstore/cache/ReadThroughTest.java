@@ -21,6 +21,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -47,6 +48,12 @@ class ReadThroughTest {
 
     interface Briefs extends TieredRepository<Brief, Long> {}
 
+    @Sharded(shards = 1)
+    @Cached(local = false)
+    record Leaflet(@Id Long id, String text) {}
+
+    interface Leaflets extends TieredRepository<Leaflet, Long> {}
+
     private static final int LOCAL_BYTES = 4 << 20;
 
     private static Fleet fleet;
@@ -55,7 +62,7 @@ class ReadThroughTest {
 
     @BeforeAll
     static void start() {
-        fleet = new Fleet(Servers.database(), Blobs.class, Briefs.class)
+        fleet = new Fleet(Servers.database(), Blobs.class, Briefs.class, Leaflets.class)
                 .with("tiered.local-cache-size", LOCAL_BYTES + "B")
                 .with("tiered.entities.blob.cache.tier", Servers.has("MEMCACHED") ? "memcached" : "redis");
         b = fleet.join();
@@ -106,6 +113,53 @@ class ReadThroughTest {
 
         assertThat(paused.join()).isEqualTo("old");
         fleet.assertCached(key, tiering, "new");
+    }
+
+    /** One script fills many keys, and each under its own lease. */
+    @Test
+    void findAllById_pausedBetweenSelectAndFill_fillsAllButTheChangedKey() {
+        List<Long> ids = LongStream.range(1000, 1250).boxed().toList();
+        b.get(Leaflets.class)
+                .saveAll(ids.stream().map(id -> new Leaflet(id, "old " + id)).toList());
+        fleet.settle();
+        CompletableFuture<List<Leaflet>> paused;
+        try (var select = a.sql().holdReplyTo("leaflet_0000", "1249")) {
+            paused = Threads.start(() -> a.get(Leaflets.class).findAllById(ids));
+            select.awaitCaught();
+            b.get(Leaflets.class).save(new Leaflet(1150L, "new"));
+            fleet.settle();
+        }
+        assertThat(paused.join()).allMatch(leaflet -> leaflet.text().equals("old " + leaflet.id()));
+        long loads = a.instance().reads("leaflet", "mysql");
+
+        assertThat(a.get(Leaflets.class).findAllById(ids))
+                .isEqualTo(ids.stream()
+                        .map(id -> new Leaflet(id, id == 1150 ? "new" : "old " + id))
+                        .toList());
+        assertThat(a.instance().reads("leaflet", "mysql")).isEqualTo(loads + 1);
+    }
+
+    /** Redis serves nobody else during a script, and takes about 3 ms for each megabyte of one. */
+    @Test
+    void findAllById_largeValues_areNotFilledByOneScript() {
+        List<Long> ids = List.of(1L, 2L, 3L);
+        b.get(Leaflets.class)
+                .saveAll(ids.stream()
+                        .map(id -> new Leaflet(id, ("<" + id + ">").repeat(200_000)))
+                        .toList());
+        fleet.settle();
+        StringRedisTemplate redis = b.get(StringRedisTemplate.class);
+
+        try (var lastValue = a.redis().holdRequest("<3><3>")) {
+            a.get(Leaflets.class).findAllById(ids);
+            lastValue.awaitCaught();
+
+            String first = redis.keys("*:leaflet:1").iterator().next();
+            eventually()
+                    .atMost(Duration.ofSeconds(5))
+                    .until(() -> redis.opsForValue().size(first) > 600_000);
+        }
+        fleet.settle();
     }
 
     @ParameterizedTest

@@ -52,6 +52,9 @@ final class RedisCacheNode extends CacheNode {
 
     private static final int KEYS_PER_SCRIPT = 100;
 
+    // Redis serves nobody else during a script, and takes about 3 ms for each megabyte of its arguments.
+    private static final int BYTES_PER_SCRIPT = SharedTier.MAX_VALUE_BYTES;
+
     private static final int KEYS_PER_DELETE = 1000;
 
     private final RedisLink link;
@@ -143,18 +146,37 @@ final class RedisCacheNode extends CacheNode {
     @Override
     void fill(List<Fill> fills, byte[] token) {
         for (List<Fill> part : parts(fills)) {
-            var arguments = new ArrayList<>(List.of(token));
-            for (Fill fill : part) {
-                arguments.add(Objects.requireNonNullElse(fill.value(), new byte[0]));
-                arguments.add(Script.argument(Math.max(1, fill.ttl().toMillis())));
+            int from = 0;
+            int bytes = 0;
+            for (int i = 0; i < part.size(); i++) {
+                int size = valueOf(part.get(i)).length;
+                if (i > from && bytes + size > BYTES_PER_SCRIPT) {
+                    fillInOneScript(part.subList(from, i), token);
+                    from = i;
+                    bytes = 0;
+                }
+                bytes += size;
             }
-            // A fill that fails leaves a lease, which expires.
-            var unused = commands.eval(
-                    FILL,
-                    ScriptOutputType.VALUE,
-                    part.stream().map(Fill::key).toArray(byte[][]::new),
-                    arguments.toArray(byte[][]::new));
+            fillInOneScript(part.subList(from, part.size()), token);
         }
+    }
+
+    private void fillInOneScript(List<Fill> fills, byte[] token) {
+        var arguments = new ArrayList<>(List.of(token));
+        for (Fill fill : fills) {
+            arguments.add(valueOf(fill));
+            arguments.add(Script.argument(Math.max(1, fill.ttl().toMillis())));
+        }
+        // A fill that fails leaves a lease, which expires.
+        var unused = commands.eval(
+                FILL,
+                ScriptOutputType.VALUE,
+                fills.stream().map(Fill::key).toArray(byte[][]::new),
+                arguments.toArray(byte[][]::new));
+    }
+
+    private static byte[] valueOf(Fill fill) {
+        return Objects.requireNonNullElse(fill.value(), new byte[0]);
     }
 
     @Override
