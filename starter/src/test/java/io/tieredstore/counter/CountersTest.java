@@ -121,6 +121,20 @@ class CountersTest {
         assertThat(database.tables("stats")).isEmpty();
     }
 
+    /** A small increment changes only the count's first byte, unless that would carry. */
+    @Test
+    void increment_aroundTheEndOfAByte_storesTheSumAndKeepsTheNextCounter() {
+        stats.setViews(Map.of(id, 7L));
+        for (long start : List.of(-65L, -1L, 0L, 62L, 63L, 64L, 8190L, 8191L, (1L << 27) - 1, 1L << 40)) {
+            for (long delta : List.of(-1L, 1L, 63L, 64L, 1L << 27)) {
+                stats.setLikes(id, start);
+                stats.incrementLikes(id, delta);
+
+                assertThat(stats.findById(id)).contains(new Stats(id, start + delta, 0, 0, 7));
+            }
+        }
+    }
+
     @Test
     void increment_pastEitherEnd_isRefusedAndChangesNothing() {
         stats.setLikes(id, Long.MAX_VALUE - 1);
