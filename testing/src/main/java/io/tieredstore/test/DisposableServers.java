@@ -1,5 +1,6 @@
 package io.tieredstore.test;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;
@@ -9,11 +10,15 @@ import io.tieredstore.sql.Database;
 import io.tieredstore.sql.Sql;
 import io.tieredstore.sql.Table;
 import io.tieredstore.support.TieredConfigurationException;
+import java.sql.DatabaseMetaData;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.awaitility.Awaitility;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.PropertySource;
@@ -21,6 +26,8 @@ import org.springframework.dao.TransientDataAccessResourceException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.support.JdbcUtils;
+import org.springframework.jdbc.support.MetaDataAccessException;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
@@ -29,7 +36,9 @@ import org.springframework.transaction.support.TransactionTemplate;
  */
 final class DisposableServers implements AutoCloseable {
     private static final String WHICH_DATABASE = "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id, DATABASE())";
+    private static final Pattern IN_MEMORY = Pattern.compile("jdbc:(h2|hsqldb|derby):mem");
 
+    private final String serverUrl;
     private final SingleConnectionDataSource connection;
     private final JdbcTemplate sql;
     private final RedisClient client;
@@ -42,6 +51,7 @@ final class DisposableServers implements AutoCloseable {
         }
         String url = started(environment, "spring.datasource.url");
         String host = started(environment, "spring.data.redis.host");
+        this.serverUrl = url.substring(0, url.lastIndexOf('/') + 1);
         this.connection = new SingleConnectionDataSource(
                 url + "?allowMultiQueries=true",
                 started(environment, "spring.datasource.username"),
@@ -64,6 +74,26 @@ final class DisposableServers implements AutoCloseable {
                     + ", because of a connection details bean or tiered.devservices.enabled=false");
         }
         return value.toString();
+    }
+
+    /** Refuses a data source that leads to another server, before a script, a migration or Hibernate can drop a table there. */
+    void check(String bean, DataSource dataSource) {
+        String url = urlOf(bean, dataSource);
+        if (!url.startsWith(serverUrl) && !IN_MEMORY.matcher(url).lookingAt()) {
+            throw refusal("The DataSource bean '" + bean + "' leads to another database");
+        }
+    }
+
+    // A pool is asked for its setting, so that it need not connect.
+    private static String urlOf(String bean, DataSource dataSource) {
+        if (dataSource instanceof HikariDataSource pool && pool.getJdbcUrl() != null) {
+            return pool.getJdbcUrl();
+        }
+        try {
+            return Objects.toString(JdbcUtils.extractDatabaseMetaData(dataSource, DatabaseMetaData::getURL), "");
+        } catch (MetaDataAccessException e) {
+            throw refusal("The DataSource bean '" + bean + "' cannot connect, so it may lead to another database");
+        }
     }
 
     /** Refuses an engine that a bean of the application has led to other servers. */

@@ -6,6 +6,7 @@ import io.tieredstore.model.ShardedEntity;
 import io.tieredstore.repository.TieredRepository;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -55,6 +56,10 @@ final class LocalServersCustomizerFactory implements ContextCustomizerFactory {
             inMemcached(beans, production)
                     .forEach(key -> inRedis.put("tiered.entities." + key + ".cache.tier", CacheTier.REDIS.name()));
             environment.getPropertySources().addFirst(new MapPropertySource("tieredTestCaches", inRedis));
+            // Boot runs schema.sql only on a database that it knows to be temporary.
+            environment
+                    .getPropertySources()
+                    .addLast(new MapPropertySource("tieredTestScripts", Map.of("spring.sql.init.mode", "always")));
         }
 
         /** There is no embedded memcached. */

@@ -19,6 +19,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.boot.jdbc.autoconfigure.JdbcConnectionDetails;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -27,12 +29,18 @@ import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.init.DataSourceInitializer;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.test.context.ContextConfiguration;
 import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
+import org.springframework.test.context.TestContext;
 import org.springframework.test.context.TestContextManager;
 
 /** However a test is pointed at somebody's servers, what they hold stays. */
@@ -63,6 +71,7 @@ class ConfiguredServersTest {
     void theirData_isKept() {
         assertThat(jdbc.queryForList("SELECT text FROM audit_entry_0000", String.class))
                 .containsExactly("theirs");
+        assertThat(jdbc.queryForList("SHOW TABLES", String.class)).containsExactly("audit_entry_0000");
         assertThat(keys.get("theirs")).isEqualTo("kept");
     }
 
@@ -169,7 +178,7 @@ class ConfiguredServersTest {
         assertRefused(new OwnDetails(), "No local server was started for spring.datasource.url");
     }
 
-    @TieredTest
+    @TieredTest(properties = "spring.sql.init.schema-locations=classpath:from-scratch.sql")
     static class OwnDataSource {
         @TestConfiguration
         static class Theirs {
@@ -185,14 +194,63 @@ class ConfiguredServersTest {
     }
 
     @Test
-    void inADataSourceBean_areRefused() {
-        assertRefused(new OwnDataSource(), "leads to another database");
+    void inADataSourceBean_areRefused_beforeAScriptRunsThere() {
+        assertRefused(new OwnDataSource(), "'dataSource' leads to another database");
     }
 
     @TieredTest
+    static class SecondDataSource {
+        @TestConfiguration
+        static class Theirs {
+            @Bean(defaultCandidate = false)
+            DataSource reports() {
+                return new DriverManagerDataSource(url, sql.username(), sql.password());
+            }
+
+            @Bean
+            DataSourceInitializer reportTables(@Qualifier("reports") DataSource reports) {
+                var initializer = new DataSourceInitializer();
+                initializer.setDataSource(reports);
+                initializer.setDatabasePopulator(
+                        new ResourceDatabasePopulator(new ClassPathResource("from-scratch.sql")));
+                return initializer;
+            }
+        }
+    }
+
+    @Test
+    void inASecondDataSource_areRefused_beforeAScriptRunsThere() {
+        assertRefused(new SecondDataSource(), "'reports' leads to another database");
+    }
+
+    @TieredTest(properties = "tiered.databus.enabled=false")
+    static class WrappedDataSource {
+        @TestConfiguration
+        static class Ours {
+            @Bean(defaultCandidate = false)
+            DataSource wrapper(DataSource pool) {
+                return new DelegatingDataSource(pool);
+            }
+        }
+    }
+
+    @Test
+    void wrapperOfTheLocalDataSource_isAccepted() {
+        TestContext test = new TestContextManager(WrappedDataSource.class).getTestContext();
+
+        assertThat(test.getApplicationContext().containsBean("wrapper")).isTrue();
+        test.markApplicationContextDirty(null);
+    }
+
+    @TieredTest(properties = "spring.main.lazy-initialization=true")
     static class OwnRedis {
         @TestConfiguration
         static class Theirs {
+            @Bean
+            ApplicationRunner cleanStart(StringRedisTemplate template) {
+                return arguments -> template.delete("theirs");
+            }
+
             @Bean
             LettuceConnectionFactory connections() {
                 return new LettuceConnectionFactory("127.0.0.1", redis.port());
@@ -201,7 +259,7 @@ class ConfiguredServersTest {
     }
 
     @Test
-    void inARedisBean_areRefused() {
+    void inARedisBean_areRefused_beforeRunnersRun() {
         assertRefused(new OwnRedis(), "leads to another Redis");
     }
 

@@ -1,0 +1,1 @@
+DROP TABLE IF EXISTS audit_entry_0000;
