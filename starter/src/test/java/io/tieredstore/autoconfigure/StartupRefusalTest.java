@@ -30,6 +30,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.data.annotation.CreatedBy;
 import org.springframework.data.annotation.CreatedDate;
 import org.springframework.data.annotation.Id;
+import org.springframework.data.repository.CrudRepository;
 
 @ExtendWith(OutputCaptureExtension.class)
 class StartupRefusalTest {
@@ -173,6 +174,28 @@ class StartupRefusalTest {
                 .hasStackTraceContaining(message)
                 .satisfies(failure -> assertThat(Chore.describe(failure)).doesNotContain("hunter2"));
         assertThat(output.getAll()).contains(message).doesNotContain("hunter2");
+    }
+
+    @Test
+    void start_withJpasId_reportsTheImportAsTheAction(CapturedOutput output) {
+        assertThat(catchThrowable(Instance.on(DATABASE, JpaKeys.class)::start)).isNotNull();
+
+        assertThat(output.getAll()).containsIgnoringWhitespaces("""
+                Description: JpaKey.id has jakarta.persistence.Id, which only JPA reads.
+                Action: Import org.springframework.data.annotation.Id instead.
+                """);
+    }
+
+    interface CrudNotes extends CrudRepository<Note, Long> {}
+
+    record NoteService(CrudNotes notes) {}
+
+    @Test
+    void start_withACrudRepository_namesTheInterfaceToExtend(CapturedOutput output) {
+        assertThat(catchThrowable(Instance.on(DATABASE).withBeans(NoteService.class)::start))
+                .isNotNull();
+
+        assertThat(output.getAll()).containsSubsequence("Action:", "Make CrudNotes extend TieredRepository.");
     }
 
     @Test
