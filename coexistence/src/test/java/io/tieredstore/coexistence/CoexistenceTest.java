@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.tracing.test.simple.SimpleSpan;
 import io.micrometer.tracing.test.simple.SimpleTracer;
 import io.tieredstore.devservices.LocalServer;
+import io.tieredstore.repository.EnableTieredRepositories;
 import jakarta.persistence.EntityManager;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -27,7 +28,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -72,16 +72,16 @@ class CoexistenceTest {
 
     @Test
     void beans_areThoseOfTheApplicationWithoutTieredStore() {
-        var application = new SpringApplication(Shop.class);
-        // JPA would claim this repository, and fail.
-        application.addInitializers(context -> context.addBeanFactoryPostProcessor(
-                beans -> ((BeanDefinitionRegistry) beans).removeBeanDefinition("products")));
-
-        try (var without = application.run(DATABASE.arguments(
-                redis,
-                "--spring.main.lazy-initialization=true",
-                "--spring.autoconfigure.exclude=io.tieredstore.autoconfigure.TieredAutoConfiguration"))) {
+        try (var without = SpringApplication.run(
+                Shop.class,
+                DATABASE.arguments(
+                        redis,
+                        "--spring.main.lazy-initialization=true",
+                        "--spring.autoconfigure.exclude=io.tieredstore.autoconfigure.TieredAutoConfiguration"))) {
             assertThat(without.getBeanNamesForType(Purchases.class)).isEmpty();
+            assertThat(without.getBeanNamesForType(Products.class))
+                    .as("claimed by JPA")
+                    .isEmpty();
             assertThat(shop.getBeanDefinitionNames()).contains(without.getBeanDefinitionNames());
             for (Class<?> type : List.of(
                     DataSource.class,
@@ -110,6 +110,20 @@ class CoexistenceTest {
                 .doesNotContain("Could not safely identify")
                 .containsOnlyOnce("No Spring Data module has claimed")
                 .contains("has claimed " + Strays.class.getName());
+    }
+
+    @EnableTieredRepositories
+    static class SearchBeforeJpas {}
+
+    @Test
+    void repositoryOfAJpaEntity_foundBeforeJpaSearches_isStillOurs() {
+        Product product = shop.getBean(Products.class).save(new Product());
+
+        try (var other = new SpringApplication(Shop.class, SearchBeforeJpas.class)
+                .run(DATABASE.arguments(redis, "--spring.main.lazy-initialization=true"))) {
+            assertThat(other.getBeanNamesForType(Products.class)).containsExactly("products");
+            assertThat(other.getBean(Products.class).existsById(product.id)).isTrue();
+        }
     }
 
     @ParameterizedTest

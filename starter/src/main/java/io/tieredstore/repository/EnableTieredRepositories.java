@@ -10,8 +10,8 @@ import org.springframework.context.annotation.ComponentScan.Filter;
 import org.springframework.context.annotation.Import;
 
 /**
- * Needed only for repositories outside the application's packages, or nested in other classes. It replaces the
- * automatic search. The attributes are those of every Spring Data module.
+ * Needed only for repositories outside the application's packages. It replaces the automatic search, and unlike that finds nested
+ * interfaces only if told to. The attributes are those of every Spring Data module.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
