@@ -46,8 +46,8 @@ public enum Mutation {
                     changeConstant(
                             classes,
                             "io/tieredstore/cache/RedisCacheNode.class",
-                            "redis.call('GET', KEYS[1]) ~= ARGV[1]",
-                            "false");
+                            "redis.call('GET', KEYS[i]) == ARGV[1]",
+                            "true");
                 case TICKET -> advise(classes, "io.tieredstore.cache.LocalTier", "redeem", RestoreTicket.class);
                 case VISIBILITY_WAIT -> advise(classes, "io.tieredstore.binlog.VisibilityBarrier", "await", Skip.class);
                 case DIRTY_KEYS -> advise(classes, "io.tieredstore.cache.ReadThrough", "admit", ForgetDirtyKeys.class);
