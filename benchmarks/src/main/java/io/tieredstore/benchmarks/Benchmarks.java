@@ -4,7 +4,7 @@ import static io.tieredstore.benchmarks.harness.Target.atLeast;
 import static io.tieredstore.benchmarks.harness.Target.atMost;
 import static io.tieredstore.benchmarks.harness.Target.below;
 
-import io.tieredstore.benchmarks.capacity.DatabusRate;
+import io.tieredstore.benchmarks.capacity.DatabusCost;
 import io.tieredstore.benchmarks.capacity.IdleCpu;
 import io.tieredstore.benchmarks.capacity.Jobs;
 import io.tieredstore.benchmarks.capacity.SmallHeap;
@@ -75,7 +75,7 @@ public final class Benchmarks {
                 .add("ycsb-d", Target.NONE, Workload.D)
                 .add("ycsb-f", Target.NONE, Workload.F)
                 .add("sustained-insert", Target.NONE, new SustainedInsert())
-                .add("databus-rate", Target.NONE, new DatabusRate())
+                .add("databus-cost", Target.NONE, new DatabusCost())
                 .add("idle-cpu", below(3), new IdleCpu())
                 .add("sweep-reads", Target.NONE, new Reads())
                 .add("sweep-queries", Target.NONE, new Queries())

@@ -66,8 +66,12 @@ public final class Jobs implements Row {
                                         "CREATE TABLE _" + table + " LIKE " + table,
                                         "INSERT INTO _" + table + " SELECT * FROM " + table)));
         timed.accept("backup", () -> finish(operations, new Task.Backup("event", null, "all")));
+        events.deleteAllById(events.scan().limit(100).map(Event::id).toList());
         timed.accept("restore", () -> finish(operations, new Task.Restore("all", null)));
+        timed.accept(
+                "change of a column", () -> finish(operations, new Task.ChangeColumn("event", "body", "LONGTEXT")));
         timed.accept("move", () -> finish(operations, new Task.Move("event", null, null, "b")));
+        Bench.check(other.count("event") == rows, "The rows have not moved");
         double move = rates.getOrDefault("move", 0.0);
         return new Result(
                 move,

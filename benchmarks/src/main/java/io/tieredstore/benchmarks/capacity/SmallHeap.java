@@ -1,5 +1,6 @@
 package io.tieredstore.benchmarks.capacity;
 
+import io.tieredstore.annotation.DeviceStream;
 import io.tieredstore.benchmarks.harness.Application;
 import io.tieredstore.benchmarks.harness.Bench;
 import io.tieredstore.benchmarks.harness.Numbers;
@@ -8,20 +9,35 @@ import io.tieredstore.benchmarks.harness.Result;
 import io.tieredstore.benchmarks.harness.Row;
 import io.tieredstore.benchmarks.harness.Settings;
 import io.tieredstore.benchmarks.harness.Texts;
+import io.tieredstore.repository.StreamRepository;
+import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.support.Chunks;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
-/** Imports a hundred times the data set, 10 million rows by default, and scans them, in a JVM with 256 MB that leads the Databus. */
+/**
+ * Imports and scans in a JVM with 256 MB that leads the Databus: a hundred times the data set, 10 million rows by default, and a
+ * tenth as many with an index and as a stream.
+ */
 public final class SmallHeap implements Row {
+
+    private enum Kind {
+        PLAIN,
+        INDEXED,
+        STREAM
+    }
+
+    @DeviceStream(device = "device", time = "at")
+    public record Tick(String device, Instant at, long number, String body) {}
+
+    public interface Ticks extends StreamRepository<Tick> {}
 
     @Override
     public Result run(Bench bench) throws IOException {
-        long rows = 100L * bench.settings().posts();
         Peer peer = bench.startPeer(
                 bench.newSchema(),
                 EventRepository.class,
@@ -31,34 +47,65 @@ public final class SmallHeap implements Row {
                 "-XX:+ExitOnOutOfMemoryError");
         var details = new ArrayList<String>();
         var rates = new ArrayList<Double>();
-        for (String step : List.of("import", "scan")) {
+        for (Kind kind : Kind.values()) {
+            long rows = (kind == Kind.PLAIN ? 100L : 10L) * bench.settings().posts();
             long start = System.nanoTime();
-            peer.send(step + " " + rows);
-            Bench.check(Long.parseLong(peer.receive()) == rows * (rows - 1) / 2, "The " + step + " gave other rows");
-            rates.add(rows * 1e9 / (System.nanoTime() - start));
-            details.add(step + " of " + rows + " rows: " + Numbers.plain(rates.get(rates.size() - 1)) + "/s");
+            peer.send(kind + " " + rows);
+            peer.receive();
+            long imported = System.nanoTime();
+            peer.send(kind.name());
+            Bench.check(Long.parseLong(peer.receive()) == rows * (rows - 1) / 2, "The scan gave other rows");
+            rates.add(rows * 1e9 / (imported - start));
+            details.add("%d rows, %s: %s/s imported, %s/s scanned"
+                    .formatted(
+                            rows,
+                            kind,
+                            Numbers.plain(rates.get(rates.size() - 1)),
+                            Numbers.plain(rows * 1e9 / (System.nanoTime() - imported))));
         }
         return new Result(rates.get(0), rates.get(0), null, "rows/s", details);
     }
 
-    /** Answers with the sum of the rows' numbers. An import ends when the Databus has caught up. */
+    /** Given a count it imports, until the Databus has caught up. Otherwise it answers with the sum of the rows' numbers. */
     public record Importer(Application application, Settings settings) implements Peer.Role {
 
         @Override
         public String answer(String request) {
-            EventRepository events = application.get(EventRepository.class);
-            if (request.startsWith("scan")) {
-                return Long.toString(events.scan().mapToLong(Event::number).sum());
+            String[] words = request.split(" ", -1);
+            Kind kind = Kind.valueOf(words[0]);
+            if (words.length == 1) {
+                return Long.toString(numbers(kind).sum());
             }
-            String body = Texts.of(100, new SplittableRandom(settings.seed()));
-            var sum = new LongAdder();
-            Chunks.forEach(
-                    LongStream.range(0, Long.parseLong(request.split(" ", -1)[1]))
-                            .mapToObj(number -> new Event(null, number, body)),
-                    10_000,
-                    batch -> events.saveAll(batch).forEach(event -> sum.add(event.number())));
+            LongStream numbers = LongStream.range(0, Long.parseLong(words[1]));
+            String body = Texts.of(kind == Kind.PLAIN ? 100 : 300, new SplittableRandom(settings.seed()));
+            Instant now = Instant.now();
+            switch (kind) {
+                case PLAIN -> save(application.get(EventRepository.class), numbers, n -> new Event(null, n, body));
+                case INDEXED ->
+                    save(application.get(Entry.Entries.class), numbers, n -> new Entry(null, n % 20_000, n, body));
+                case STREAM ->
+                    application
+                            .get(Ticks.class)
+                            .appendAll(numbers.mapToObj(n -> new Tick("one", now.plusMillis(n), n, body)));
+            }
             application.awaitDatabus();
-            return sum.toString();
+            return "";
+        }
+
+        private static <T> void save(TieredRepository<T, Long> repository, LongStream numbers, LongFunction<T> row) {
+            Chunks.forEach(numbers.mapToObj(row), 10_000, repository::saveAll);
+        }
+
+        private LongStream numbers(Kind kind) {
+            return switch (kind) {
+                case PLAIN -> application.get(EventRepository.class).scan().mapToLong(Event::number);
+                case INDEXED -> application.get(Entry.Entries.class).scan().mapToLong(Entry::number);
+                case STREAM ->
+                    application
+                            .get(Ticks.class)
+                            .range("one", Instant.MIN, Instant.MAX)
+                            .mapToLong(Tick::number);
+            };
         }
     }
 }

@@ -6,6 +6,7 @@ import io.tieredstore.benchmarks.harness.RedisRivals;
 import io.tieredstore.benchmarks.harness.Result;
 import io.tieredstore.benchmarks.harness.Row;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import org.springframework.data.redis.core.HashOperations;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
@@ -21,12 +22,20 @@ public final class CounterSpread implements Row {
         loader.load(stats, 0, POSTS);
         loader.load(redis, POSTS);
         HashOperations<String, String, String> hashes = redis.opsForHash();
-        return bench.race(
+        var ours = new LongAdder();
+        long before = stats.scan().mapToLong(PostStats::likes).sum();
+        Result result = bench.race(
                 64,
-                Contender.ours(random -> check(stats.incrementLikes(loader.id(random.nextInt(POSTS)), 1))),
+                Contender.ours(random -> {
+                    check(stats.incrementLikes(loader.id(random.nextInt(POSTS)), 1));
+                    ours.increment();
+                }),
                 List.of(Contender.of(
                         "Spring Data Redis HINCRBY",
                         random -> check(hashes.increment(Long.toString(loader.id(random.nextInt(POSTS))), "l", 1)))));
+        Bench.check(
+                stats.scan().mapToLong(PostStats::likes).sum() == before + ours.sum(), "Our counters have miscounted");
+        return result;
     }
 
     private static void check(long likes) {

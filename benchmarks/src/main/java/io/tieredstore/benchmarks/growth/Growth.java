@@ -46,6 +46,8 @@ public final class Growth implements Row {
     @Override
     public Result run(Bench bench) {
         Application application = bench.start(bench.newSchema(), Items.class);
+        // First, so that no measured heap has the classes, pools and buffers that all share.
+        Store cached = fill(bench, application, Items.FollowedRepository.class, Items.Followed::new, ROWS, MONTHS);
         Store usual = fill(bench, application, Items.UsualRepository.class, Items.Usual::new, ROWS, MONTHS);
         var larger = new LinkedHashMap<String, Store>();
         larger.put(
@@ -57,7 +59,6 @@ public final class Growth implements Row {
         larger.put(
                 "tables",
                 fill(bench, application, Items.MoreTablesRepository.class, Items.MoreTables::new, ROWS, MONTHS));
-        Store cached = fill(bench, application, Items.FollowedRepository.class, Items.Followed::new, ROWS, MONTHS);
 
         var details = new ArrayList<>(List.of("heap kept for the usual size: " + usual.heap() / 1024 + " KB"));
         var factors = new ArrayList<Double>();
@@ -65,6 +66,7 @@ public final class Growth implements Row {
             store.calls()
                     .forEach((call, ten) -> factors.add(compare(
                             bench,
+                            application,
                             call + ", ten times the " + what,
                             requireNonNull(usual.calls().get(call)),
                             ten,
@@ -73,12 +75,14 @@ public final class Growth implements Row {
         });
         compare(
                 bench,
+                application,
                 "cold feed, ten times the follows",
                 usual.feed().apply(FOLLOWS),
                 usual.feed().apply(10 * FOLLOWS),
                 details);
         compare(
                 bench,
+                application,
                 "warm feed, ten times the follows",
                 cached.feed().apply(FOLLOWS),
                 cached.feed().apply(10 * FOLLOWS),
@@ -87,8 +91,16 @@ public final class Growth implements Row {
     }
 
     private static double compare(
-            Bench bench, String name, Contender.Call usual, Contender.Call tenTimes, List<String> details) {
-        Result result = bench.sprint(1, Contender.of("usual", usual), Contender.of("ten times", tenTimes));
+            Bench bench,
+            Application application,
+            String name,
+            Contender.Call usual,
+            Contender.Call tenTimes,
+            List<String> details) {
+        Result result = bench.sprint(
+                1,
+                Contender.of("usual", usual).afterEachRound(application::awaitDatabus),
+                Contender.of("ten times", tenTimes).afterEachRound(application::awaitDatabus));
         details.add("%s: %s times as long, %s us for %s"
                 .formatted(
                         name,

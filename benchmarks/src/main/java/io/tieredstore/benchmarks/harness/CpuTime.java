@@ -25,7 +25,7 @@ public record CpuTime(Map<String, Long> nanos) {
     }
 
     /** Returns once this JVM is nearly idle, or after ten seconds. */
-    static void awaitIdle() {
+    public static void awaitIdle() {
         Duration step = Duration.ofMillis(50);
         for (int steps = 0; steps < 200; steps++) {
             long before = of(ProcessHandle.current().info());

@@ -50,7 +50,11 @@ final class Race {
         // What was loaded moves to the old generation now, rather than during someone's round.
         System.gc();
         long warmUpSeed = seeds.nextLong();
-        lanes.forEach(lane -> warmUp(lane.entrant(), warmUpSeed));
+        List<String> cold = lanes.stream()
+                .map(Lane::entrant)
+                .filter(entrant -> !warmUp(entrant, warmUpSeed))
+                .map(Entrant::name)
+                .toList();
         for (int round = 0; round < settings.rounds(); round++) {
             long seed = seeds.nextLong();
             for (int turn = 0; turn < lanes.size(); turn++) {
@@ -61,20 +65,22 @@ final class Race {
         if (settings.recordings()) {
             record(ours);
         }
-        return compare(lanes);
+        return compare(lanes)
+                .withDetails(cold.isEmpty() ? List.of() : List.of("still being compiled after the warm-up: " + cold));
     }
 
-    /** Runs rounds until the compiler has little left to do. Busy callers starve it, so it gets a pause after each. */
-    private void warmUp(Entrant entrant, long seed) {
+    /** Runs rounds until the compiler has little left to do, and returns whether it got there. Busy callers starve it, so it gets pauses. */
+    private boolean warmUp(Entrant entrant, long seed) {
         var compiler = ManagementFactory.getCompilationMXBean();
         for (int round = 0; round < settings.warmUps(); round++) {
             long before = compiler.getTotalCompilationTime();
             long nanos = entrant.timing().run(settings.round(), seed + round).nanos();
             if (round > 0 && compiler.getTotalCompilationTime() - before < TimeUnit.NANOSECONDS.toMillis(nanos) / 10) {
-                return;
+                return true;
             }
             CpuTime.awaitIdle();
         }
+        return false;
     }
 
     private void record(Entrant ours) {

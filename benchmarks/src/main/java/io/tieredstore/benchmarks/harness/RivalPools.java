@@ -6,7 +6,7 @@ import javax.sql.DataSource;
 
 /** Connection pools for rivals: our URL, and the driver settings that HikariCP recommends for MySQL. */
 public final class RivalPools {
-    private static final int OUR_POOL_SIZE = 16;
+    static final int OUR_POOL_SIZE = 16;
 
     private RivalPools() {}
 

@@ -23,6 +23,17 @@ public record Schema(String url, String username, String password) {
         return new JdbcTemplate(new DriverManagerDataSource(url, username, password));
     }
 
+    /** Has the whole server commit without waiting for the disk, until the result is closed. */
+    public Unflushed withoutFlushes() {
+        sql().execute("SET GLOBAL innodb_flush_log_at_trx_commit = 0, sync_binlog = 0");
+        return () -> sql().execute("SET GLOBAL innodb_flush_log_at_trx_commit = 1, sync_binlog = 1");
+    }
+
+    public interface Unflushed extends AutoCloseable {
+        @Override
+        void close();
+    }
+
     /** The physical tables of an entity or index. */
     public List<TableName> tables(String family) {
         return sql().query("SHOW TABLES", (row, number) -> TableName.parse(row.getString(1))).stream()

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -23,19 +24,25 @@ public record ShardingSphere(String name, SqlSessionFactory sessions) {
 
     private static final AtomicInteger INSTANCES = new AtomicInteger();
 
-    /** With statements prepared by the driver and by the server: which is faster depends on the work. */
+    private record SetUp(boolean serverStatements, int connections) {}
+
+    /** Whether the driver or the server should prepare statements, and a crowd have a small pool, depends on the work. */
     public static List<ShardingSphere> variants(Bench bench, Schema schema, int threads, String rules, Class<?> mapper)
             throws SQLException, IOException {
         var variants = new ArrayList<ShardingSphere>();
-        for (boolean serverStatements : List.of(false, true)) {
+        int each = Math.max(RivalPools.OUR_POOL_SIZE, threads);
+        for (SetUp setUp : new LinkedHashSet<>(
+                List.of(new SetUp(false, each), new SetUp(true, each), new SetUp(true, RivalPools.OUR_POOL_SIZE)))) {
             DataSource sharded = YamlShardingSphereDataSourceFactory.createDataSource(
-                    new HashMap<>(Map.of("ds", RivalPools.open(bench, schema, threads, serverStatements))),
+                    new HashMap<>(Map.of(
+                            "ds", RivalPools.open(bench, schema, setUp.connections(), setUp.serverStatements()))),
                     ("databaseName: rival" + INSTANCES.incrementAndGet() + "\n" + rules).getBytes(UTF_8));
             bench.own((AutoCloseable) sharded);
             var configuration = new Configuration(new Environment("rival", new JdbcTransactionFactory(), sharded));
             configuration.addMapper(mapper);
             variants.add(new ShardingSphere(
-                    "ShardingSphere + MyBatis, " + (serverStatements ? "server" : "client") + "-side statements",
+                    "ShardingSphere + MyBatis, " + (setUp.serverStatements() ? "server" : "client")
+                            + "-side statements, " + setUp.connections() + " connections",
                     new SqlSessionFactoryBuilder().build(configuration)));
         }
         return variants;

@@ -30,8 +30,12 @@ public final class MembershipBytes implements Row {
         redis.delete(redis.keys("tm:*"));
 
         var memory = new RedisMemory(connections);
-        Chunks.forEach(values(random, Seen.EXPECTED), 1000, seen::addAll);
+        Chunks.forEach(values(bench.random("added"), Seen.EXPECTED), 1000, seen::addAll);
         double bytes = (double) memory.growth() / Seen.EXPECTED;
+        Bench.check(
+                !seen.mightContainEach(values(bench.random("added"), STRANGERS).toList())
+                        .contains(false),
+                "A value that was added is not found");
         List<Boolean> answers = seen.mightContainEach(values(random, STRANGERS).toList());
         double rate = (double) Collections.frequency(answers, true) / STRANGERS;
         Bench.check(rate <= Seen.RATE, "The rate of false positives is " + rate);

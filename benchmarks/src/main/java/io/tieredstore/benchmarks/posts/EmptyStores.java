@@ -46,12 +46,13 @@ final class EmptyStores {
         return result;
     }
 
-    /** Runs our side alone for as long as all rounds of a race, and returns its rate with the wait for the Databus. */
+    /** Runs our side alone for twice as long as all rounds of a race, and returns its rate with the wait for the Databus. */
     double sustain(String name, int threads, Contender ours, List<String> details) {
         Settings settings = bench.settings();
         Contender settling = ours.afterEachRound(application::awaitDatabus);
         settling.repeat(threads, settings.round().multipliedBy(2), settings.seed());
-        Round round = settling.repeat(threads, settings.round().multipliedBy(settings.rounds()), settings.seed() + 1);
+        Round round =
+                settling.repeat(threads, settings.round().multipliedBy(2L * settings.rounds()), settings.seed() + 1);
         PostTables.checkCount(ourSchema, ourPosts.sum());
         details.add(
                 name + ": " + Numbers.plain(round.perSecond()) + "/s, " + Numbers.plain(round.perSecondWithAfterwork())

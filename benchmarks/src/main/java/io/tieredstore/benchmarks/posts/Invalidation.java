@@ -67,8 +67,10 @@ public final class Invalidation implements Row {
         var call = new Histogram(3);
         var fromCall = new Histogram(3);
         var fromReturn = new Histogram(3);
+        var byRound = new ArrayList<String>();
         int turn = 0;
         for (int round = -settings.warmUps(); round < settings.rounds(); round++) {
+            var inRound = new Histogram(3);
             for (long end = System.nanoTime() + settings.round().toNanos();
                     end - System.nanoTime() > 0;
                     turn = (turn + 1) % POSTS) {
@@ -84,9 +86,13 @@ public final class Invalidation implements Row {
                 posts.set(turn, edited.with(edited.key(), next));
                 if (round >= 0) {
                     call.recordValue(returned - called);
-                    fromCall.recordValue(read - called);
+                    inRound.recordValue(read - called);
                     fromReturn.recordValue(Math.max(0, read - returned));
                 }
+            }
+            if (round >= 0) {
+                fromCall.add(inRound);
+                byRound.add(Numbers.plain(millis(inRound, 99)));
             }
         }
         double p99 = millis(fromCall, 99);
@@ -97,6 +103,7 @@ public final class Invalidation implements Row {
                 "ms",
                 List.of(
                         describe("from the call", fromCall),
+                        "its p99 by round: " + byRound,
                         describe("the call itself", call),
                         describe("from its return", fromReturn)));
     }

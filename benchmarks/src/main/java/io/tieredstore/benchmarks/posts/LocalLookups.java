@@ -19,7 +19,8 @@ public class LocalLookups {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Work(long[] ids, long[] authors, List<Finder> finders) {}
 
-    static final List<String> METHODS = List.of("ours", "cacheable", "jetCache", "redisson", "redissonWithObjectKeys");
+    static final List<String> METHODS =
+            List.of("ours", "cacheable", "jetCache", "jetCacheDirectly", "redisson", "redissonWithObjectKeys");
     static final AtomicReference<@Nullable Work> NEXT = new AtomicReference<>();
 
     private final Work work = requireNonNull(NEXT.get());
@@ -44,13 +45,18 @@ public class LocalLookups {
     }
 
     @Benchmark
-    public Post redisson() throws Exception {
+    public Post jetCacheDirectly() throws Exception {
         return checked(finders[3].find(ids[at]));
     }
 
     @Benchmark
-    public Post redissonWithObjectKeys() throws Exception {
+    public Post redisson() throws Exception {
         return checked(finders[4].find(ids[at]));
+    }
+
+    @Benchmark
+    public Post redissonWithObjectKeys() throws Exception {
+        return checked(finders[5].find(ids[at]));
     }
 
     private Post checked(@Nullable Post post) {

@@ -35,7 +35,9 @@ public final class MySqlShare implements Row {
         SplittableRandom seeds = bench.random("rounds");
         var totals = new long[3];
         var shares = new ArrayList<String>();
+        long selects = 0;
         for (int round = -bench.settings().warmUps(); round < bench.settings().rounds(); round++) {
+            selects = round == 0 ? selects(archive) : selects;
             peer.send(Long.toString(seeds.nextLong()));
             long[] here = parse(ours.answer(Long.toString(seeds.nextLong())));
             long[] there = parse(peer.receive());
@@ -53,11 +55,19 @@ public final class MySqlShare implements Row {
                 "%",
                 List.of(
                         "by round: " + shares,
-                        "%s reads and %s writes a second; %s loads for each write"
+                        "%s reads and %s writes a second; %s loads and %s SELECTs of all kinds for each write"
                                 .formatted(
                                         Numbers.plain(totals[1] / seconds),
                                         Numbers.plain(totals[2] / seconds),
-                                        Numbers.plain((double) totals[0] / totals[2]))));
+                                        Numbers.plain((double) totals[0] / totals[2]),
+                                        Numbers.plain((double) (selects(archive) - selects) / totals[2]))));
+    }
+
+    private static long selects(Archive archive) {
+        return archive.schema
+                .sql()
+                .query("SHOW GLOBAL STATUS LIKE 'Com_select'", (row, n) -> row.getLong(2))
+                .get(0);
     }
 
     private static long[] parse(String answer) {

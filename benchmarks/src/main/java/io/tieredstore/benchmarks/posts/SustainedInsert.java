@@ -7,7 +7,7 @@ import io.tieredstore.benchmarks.harness.Row;
 import java.util.ArrayList;
 import java.util.List;
 
-/** New posts a second over one long stretch, until the Databus has caught up too: in batches of 1,000, and singly on 512 threads. */
+/** New posts a second over one long stretch, until the Databus has caught up too: singly on 512 threads, which is the figure, and in batches. */
 public final class SustainedInsert implements Row {
 
     private static final int BATCH = 1000;
@@ -17,7 +17,7 @@ public final class SustainedInsert implements Row {
         var stores = new EmptyStores(bench);
         var details = new ArrayList<String>();
         List<Post> drafts = stores.drafts;
-        stores.sustain(
+        double single = stores.sustain(
                 "save on 512 threads",
                 512,
                 Contender.ours(random -> {
@@ -25,7 +25,7 @@ public final class SustainedInsert implements Row {
                     stores.ourPosts.increment();
                 }),
                 details);
-        double batched = stores.sustain(
+        stores.sustain(
                 "saveAll of 1,000 on 2 threads",
                 2,
                 Contender.ours(random -> {
@@ -36,6 +36,6 @@ public final class SustainedInsert implements Row {
                         })
                         .counting(BATCH),
                 details);
-        return new Result(batched, batched, null, "posts/s", details);
+        return new Result(single, single, null, "posts/s", details);
     }
 }

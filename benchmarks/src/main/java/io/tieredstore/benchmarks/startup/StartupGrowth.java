@@ -57,8 +57,8 @@ public final class StartupGrowth implements Row {
             int pastMonths,
             LongFunction<T> row) {
         // Only while the tables are made, which would otherwise take several minutes.
-        schema.sql().execute("SET GLOBAL innodb_flush_log_at_trx_commit = 0, sync_binlog = 0");
-        try (Application application = bench.start(schema, repository)) {
+        try (var unflushed = schema.withoutFlushes();
+                Application application = bench.start(schema, repository)) {
             TieredRepository<T, Long> rows = application.get(repository);
             long id = 0;
             for (int back = 0; back <= pastMonths; back++) {
@@ -76,14 +76,12 @@ public final class StartupGrowth implements Row {
             }
             application.awaitDatabus();
             return new Store(schema, repository, id);
-        } finally {
-            schema.sql().execute("SET GLOBAL innodb_flush_log_at_trx_commit = 1, sync_binlog = 1");
         }
     }
 
     private static double millisToFirstRead(Bench bench, Store store) throws IOException {
         long start = System.nanoTime();
-        try (Peer peer = bench.startPeer(store.schema(), store.repository(), FirstRead.class)) {
+        try (Peer peer = bench.startPeer(store.schema(), store.repository(), FirstRead.class, "-XX:-AlwaysPreTouch")) {
             peer.send(store.id() + " " + store.repository().getName());
             Bench.check(peer.receive().contains(TEXT), "The first read gave another row");
             return (double) TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);

@@ -1,5 +1,6 @@
 package io.tieredstore.benchmarks.sweep;
 
+import io.tieredstore.annotation.Adopted;
 import io.tieredstore.annotation.CacheTier;
 import io.tieredstore.annotation.Cached;
 import io.tieredstore.annotation.Counter;
@@ -87,6 +88,9 @@ public final class Entities {
     @Sharded(name = "account", shards = 4)
     public record Account(@Id @Nullable Long id, @Unique String handle, String body) {}
 
+    @Adopted(table = "legacy")
+    public record Legacy(@Id Long id, String body) {}
+
     public record Stats(
             @Id Long id, @Counter long likes, @Counter long views) {}
 
@@ -97,6 +101,8 @@ public final class Entities {
     public record Signal(String device, Instant at, String type, String body) {}
 
     public interface Plains extends TieredRepository<Plain, Long> {}
+
+    public interface Legacies extends TieredRepository<Legacy, Long> {}
 
     public interface Mutables extends TieredRepository<Mutable, Long> {}
 

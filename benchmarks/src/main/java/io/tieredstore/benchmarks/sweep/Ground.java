@@ -6,6 +6,7 @@ import io.lettuce.core.api.async.RedisAsyncCommands;
 import io.tieredstore.benchmarks.harness.Application;
 import io.tieredstore.benchmarks.harness.Bench;
 import io.tieredstore.benchmarks.harness.RivalPools;
+import io.tieredstore.benchmarks.harness.Schema;
 import io.tieredstore.benchmarks.harness.Texts;
 import io.tieredstore.support.Waits;
 import java.time.Duration;
@@ -42,8 +43,9 @@ final class Ground {
 
     Ground(Bench bench) {
         this.memcached = Bench.HOST + ":" + bench.newMemcached().port();
-        this.application =
-                bench.start(bench.newSchema(), Entities.Plains.class, "tiered.memcached.servers=" + memcached);
+        Schema schema = bench.newSchema();
+        schema.sql().execute("CREATE TABLE legacy (id BIGINT PRIMARY KEY, body MEDIUMTEXT)");
+        this.application = bench.start(schema, Entities.Plains.class, "tiered.memcached.servers=" + memcached);
         this.ourTransaction = new TransactionTemplate(application.get(PlatformTransactionManager.class));
         DataSource pool = RivalPools.open(bench, bench.newRivalSchema(), POOL, false);
         this.sql = new JdbcTemplate(pool);

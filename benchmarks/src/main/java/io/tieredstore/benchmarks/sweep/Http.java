@@ -18,6 +18,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -54,7 +55,8 @@ public final class Http implements Row {
             send("PUT", reader + "/following/" + other, null);
         }
         String imported = (post(accounts.get(1), text) + "\n").repeat(LINES);
-        var millis = new AtomicLong(System.currentTimeMillis());
+        long newest = System.currentTimeMillis();
+        var millis = new AtomicLong(newest);
 
         Function<SplittableRandom, String> anyPost = random -> "/posts/" + posts.get(random.nextInt(posts.size()));
         Contender.Call file =
@@ -99,11 +101,68 @@ public final class Http implements Row {
                 "GET /accounts?handle",
                 random -> expect(accounts.get(7), idIn(send("GET", "/accounts?handle=bench7", null))),
                 file);
+        for (String counter : List.of("POST /likes", "DELETE /likes", "POST /reposts", "POST /views")) {
+            String[] words = counter.split(" ", -1);
+            ranking.add(
+                    words[0] + " /posts/{id}" + words[1],
+                    random -> expect(
+                            true,
+                            send(words[0], anyPost.apply(random) + words[1], null)
+                                    .contains("count")),
+                    file);
+        }
         ranking.add(
-                "POST /posts/{id}/likes",
+                "GET /devices/{device}/messages",
+                random -> expect(
+                        100L,
+                        send(
+                                        "GET",
+                                        "/devices/bench/messages?from=" + Instant.ofEpochMilli(newest - 100) + "&to="
+                                                + Instant.ofEpochMilli(newest),
+                                        null)
+                                .lines()
+                                .count()),
+                file);
+        ranking.add(
+                "GET /posts/{id}",
+                64,
+                random -> expect(true, send("GET", anyPost.apply(random), null).contains(text)),
+                file);
+        ranking.add("GET /accounts/{id}", random -> expect(accounts.get(0), idIn(send("GET", reader, null))), file);
+        ranking.add(
+                "GET /accounts/{id}/followers",
                 random -> expect(
                         true,
-                        send("POST", anyPost.apply(random) + "/likes", null).contains("count")),
+                        send("GET", "/accounts/" + accounts.get(1) + "/followers", null)
+                                .contains(accounts.get(0))),
+                file);
+        ranking.add(
+                "POST /accounts",
+                random -> {
+                    String handle = "new" + millis.decrementAndGet();
+                    expect(
+                            true,
+                            send("POST", "/accounts", "{\"handle\": \"" + handle + "\"}")
+                                    .contains(handle));
+                },
+                file);
+        ranking.add(
+                "DELETE and PUT /accounts/{id}/following/{other}",
+                random -> {
+                    send("DELETE", reader + "/following/" + accounts.get(2), null);
+                    send("PUT", reader + "/following/" + accounts.get(2), null);
+                },
+                file);
+        ranking.add(
+                "POST, PUT and DELETE /posts/{id}",
+                random -> {
+                    String path = "/posts/" + idIn(send("POST", "/posts", post(accounts.get(1), text)));
+                    expect(
+                            true,
+                            send("PUT", path, "{\"text\": \"edited\", \"version\": 0}")
+                                    .contains("edited"));
+                    send("DELETE", path, null);
+                },
                 file);
         ranking.add(
                 "POST /posts",

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The cases of one sweep, each a short race against a plain client. The figure is the worst ratio. */
@@ -64,14 +65,12 @@ final class Ranking {
                 worst.ours(),
                 worst.rival(),
                 worst.unit(),
-                cases.stream()
-                        .map(one -> "%-7s %s: %s/s, plain %s/s"
-                                .formatted(
-                                        Numbers.plain(one.result().figure()),
-                                        one.name(),
-                                        Numbers.plain(one.result().ours()),
-                                        Numbers.plain(Objects.requireNonNull(
-                                                one.result().rival()))))
-                        .toList());
+                cases.stream().flatMap(Ranking::describe).toList());
+    }
+
+    private static Stream<String> describe(Case one) {
+        return Stream.concat(
+                Stream.of("%-7s %s".formatted(Numbers.plain(one.result().figure()), one.name())),
+                one.result().details().stream().map(line -> "            " + line));
     }
 }

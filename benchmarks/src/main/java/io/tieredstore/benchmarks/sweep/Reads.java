@@ -101,6 +101,7 @@ public final class Reads implements Row {
         tier("MySQL", ground, ranking, uncached, select, selectAll);
         wholeTables(ground, ranking, uncached, all.size(), select);
         misses(ground, ranking, select, selectAll);
+        reload(ground, ranking, select);
         return ranking.result();
     }
 
@@ -139,6 +140,10 @@ public final class Reads implements Row {
                 "existsById, local",
                 thousandTimes(random -> expect(true, records.existsById(ground.anyId(random)))),
                 plain);
+        ranking.add(
+                "evict",
+                random -> records.evict(ground.many + ground.anyId(random)),
+                random -> await(ground.redis.del(Long.toString(ground.many + ground.anyId(random)))));
         ranking.add(
                 "findAllById of all, local",
                 random -> expect(ground.many, records.findAllById(ground.ids).size()),
@@ -262,5 +267,29 @@ public final class Reads implements Row {
                                     0, repository.findAllById(thousand.get()).size()),
                             random -> expect(0, selectAll.get(thousand.get())));
                 });
+    }
+
+    /** The plain side is cache-aside by hand, without a lease. */
+    private static void reload(Ground ground, Ranking ranking, Client select) {
+        var repository = ground.application.get(InRedises.class);
+        ranking.add(
+                "evict and findById, Redis",
+                one(ground, id -> {
+                    repository.evict(id);
+                    return repository.findById(id).orElseThrow().body();
+                }),
+                one(ground, id -> {
+                    String key = Long.toString(id);
+                    await(ground.redis.del(key));
+                    expect(null, await(ground.redis.get(key)));
+                    String body = select.get(id);
+                    await(ground.redis.set(key, body));
+                    return body;
+                }));
+        ranking.add(
+                "evictAll",
+                random -> repository.evictAll(),
+                random -> expect(
+                        1, ground.sql.update("UPDATE plain SET body = ? WHERE id = 0", "epoch " + random.nextLong())));
     }
 }

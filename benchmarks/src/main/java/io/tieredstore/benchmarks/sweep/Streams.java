@@ -77,6 +77,16 @@ public final class Streams implements Row {
                         signals.range(device.apply(random), start, start.plusMillis(100))
                                 .count()),
                 random -> expect(100, select.apply("ORDER BY at LIMIT 100").apply(random)));
+        ranking.add(
+                "range of 100 of a type",
+                random -> expect(
+                        100L,
+                        signals.range(device.apply(random), "status", start, start.plusMillis(100))
+                                .count()),
+                random -> expect(
+                        100,
+                        select.apply("AND type = 'status' ORDER BY at LIMIT 100")
+                                .apply(random)));
         return ranking.result();
     }
 

@@ -11,6 +11,8 @@ import io.tieredstore.benchmarks.sweep.Entities.Account;
 import io.tieredstore.benchmarks.sweep.Entities.Accounts;
 import io.tieredstore.benchmarks.sweep.Entities.InMemcached;
 import io.tieredstore.benchmarks.sweep.Entities.InMemcacheds;
+import io.tieredstore.benchmarks.sweep.Entities.Legacies;
+import io.tieredstore.benchmarks.sweep.Entities.Legacy;
 import io.tieredstore.benchmarks.sweep.Entities.Mutable;
 import io.tieredstore.benchmarks.sweep.Entities.Mutables;
 import io.tieredstore.benchmarks.sweep.Entities.Named;
@@ -200,6 +202,11 @@ public final class Writes implements Row {
         ranking.add(
                 "save, string key",
                 random -> nameds.save(new Named("name-" + ground.anyId(random), nextBody(ground))),
+                upsert);
+        var legacies = ground.application.get(Legacies.class);
+        ranking.add(
+                "save, adopted table",
+                random -> legacies.save(new Legacy(ground.anyId(random), nextBody(ground))),
                 upsert);
         var inMemcached = ground.application.get(InMemcacheds.class);
         ranking.add(

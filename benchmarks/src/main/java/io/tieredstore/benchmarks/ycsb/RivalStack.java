@@ -78,11 +78,10 @@ record RivalStack(ShardingSphere store, Cache<String, User> cache) implements St
         return new TableName(User.TABLE, Routing.shardOf(id, User.SHARDS), Periods.ALL_TIME).toString();
     }
 
-    /** Copies our tables and their first rows. The variants share them, and the cache. */
-    static List<RivalStack> variants(Bench bench, Schema ours, List<User> users, int threads)
+    /** Fills the tables. The variants share them, and the cache. */
+    static List<RivalStack> variants(Bench bench, Schema schema, List<User> users, int threads)
             throws SQLException, IOException {
-        Schema schema = bench.newRivalSchema();
-        ours.copyDefinitions(User.TABLE, schema);
+
         var sql = new JdbcTemplate(RivalPools.open(bench, schema, 1, false));
         users.stream()
                 .collect(Collectors.groupingBy(user -> tableOf(user.id())))

@@ -31,7 +31,7 @@ public enum Workload implements Row {
     F("readproportion=0.5", "updateproportion=0", "readmodifywriteproportion=0.5");
 
     private static final int THREADS = 32;
-    private static final List<String> OPERATIONS = List.of("READ", "UPDATE", "INSERT");
+    private static final List<String> OPERATIONS = List.of("READ", "UPDATE", "INSERT", "READ-MODIFY-WRITE");
 
     private final String mix;
 
@@ -58,17 +58,22 @@ public enum Workload implements Row {
         application.awaitDatabus();
         repository.findAllById(ids);
 
+        Schema rivalSchema = bench.newRivalSchema();
+        schema.copyDefinitions(User.TABLE, rivalSchema);
         var rivalRecords = new AtomicLong(users.size());
         var ourRecords = new AtomicLong(users.size());
         var latencies = new LinkedHashMap<String, String>();
         Result result = bench.race(
                 entrant(new OurStack(application, repository), ourRecords, latencies),
-                RivalStack.variants(bench, schema, users, THREADS).stream()
+                RivalStack.variants(bench, rivalSchema, users, THREADS).stream()
                         .map(stack -> entrant(stack, rivalRecords, latencies))
                         .toList());
         Bench.check(schema.count(User.TABLE) == ourRecords.get(), "Records are missing");
+        Bench.check(rivalSchema.count(User.TABLE) == rivalRecords.get(), "The rival's records are missing");
+        List<User> cached = repository.findAllById(ids);
         Bench.check(
-                repository.scan().collect(Collectors.toSet()).containsAll(repository.findAllById(ids)),
+                cached.size() == ids.size()
+                        && repository.scan().collect(Collectors.toSet()).containsAll(cached),
                 "The caches differ from MySQL");
         return result.withDetails(List.copyOf(latencies.values()));
     }

@@ -77,8 +77,12 @@ public final class JetCaches {
         return context.getBean(Service.class)::twoLevels;
     }
 
+    Cache<Long, Post> remote() {
+        return open(REMOTE, CacheType.REMOTE);
+    }
+
     Finder remote(List<Map<Long, Post>> chunks) {
-        chunks.forEach(this.<Long, Post>open(REMOTE, CacheType.REMOTE)::putAll);
+        chunks.forEach(remote()::putAll);
         return context.getBean(Service.class)::remote;
     }
 

@@ -44,7 +44,9 @@ public final class RivalCaches {
         RedissonClient redisson = RedisRivals.redisson(bench);
         var finders = new LinkedHashMap<String, Finder>();
         finders.put("@Cacheable on Caffeine", SpringCaches.onCaffeine(bench, chunks));
-        finders.put("JetCache @Cached, two levels", new JetCaches(bench).twoLevels(chunks));
+        var jetCache = new JetCaches(bench);
+        finders.put("JetCache @Cached, two levels", jetCache.twoLevels(chunks));
+        finders.put("JetCache Cache.get, two levels", jetCache.<Long, Post>twoLevels()::get);
         finders.put("Redisson local map", fill(redisson.getLocalCachedMap(localMap("plain"))));
         finders.put(
                 "Redisson local map, objects as keys",
@@ -55,7 +57,9 @@ public final class RivalCaches {
     public Map<String, Finder> shared() {
         var finders = new LinkedHashMap<String, Finder>();
         finders.put("@Cacheable on Redis", SpringCaches.onRedis(bench, chunks));
-        finders.put("JetCache @Cached, remote", new JetCaches(bench).remote(chunks));
+        var jetCache = new JetCaches(bench);
+        finders.put("JetCache @Cached, remote", jetCache.remote(chunks));
+        finders.put("JetCache Cache.get, remote", jetCache.remote()::get);
         finders.put("Redisson map", fill(RedisRivals.redisson(bench).getMap("redisson", codec)));
         return finders;
     }
