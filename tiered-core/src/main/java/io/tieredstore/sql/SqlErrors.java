@@ -67,7 +67,7 @@ public final class SqlErrors {
                                 + ". Restore it from a backup or, if its period is meant to go, start a DropPeriod job for that.",
                         e);
             case CHECK_VIOLATED, NO_DEFAULT, INCORRECT_VALUE, TRUNCATED ->
-                new DataIntegrityViolationException(where + ": " + e.getMessage(), e);
+                new DataIntegrityViolationException(where + ": " + task + "; " + e.getMessage(), e);
             case TABLE_NEWER_THAN_SNAPSHOT ->
                 new TransientDataAccessResourceException(
                         where
