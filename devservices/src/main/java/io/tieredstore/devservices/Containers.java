@@ -54,9 +54,9 @@ final class Containers {
             return container.getFirstMappedPort();
         } catch (RuntimeException e) {
             container.stop();
-            throw new IllegalStateException(
-                    "Could not start a container. Check that Docker is running, or remove "
-                            + "tiered.devservices.testcontainers to use the embedded servers.",
+            throw new StartException(
+                    "Could not start a container.",
+                    "Check that Docker is running, or remove tiered.devservices.testcontainers to use the embedded servers.",
                     e);
         }
     }

@@ -82,8 +82,10 @@ public final class DevServices {
     private static Supplier<Service> container(Supplier<Service> starter) {
         if (!ClassUtils.isPresent(
                 "org.testcontainers.containers.GenericContainer", DevServices.class.getClassLoader())) {
-            throw new IllegalStateException("tiered.devservices.testcontainers is true, but Testcontainers is not on "
-                    + "the class path. Add the dependency org.testcontainers:testcontainers, or remove the property.");
+            throw new StartException(
+                    "tiered.devservices.testcontainers is true, but Testcontainers is not on the class path.",
+                    "Add the dependency org.testcontainers:testcontainers, or remove the property.",
+                    null);
         }
         return starter;
     }

@@ -40,8 +40,10 @@ record DevServicesProperties(
                 .map(ConfigurationPropertyName::toString)
                 .toList();
         if (!unknown.isEmpty()) {
-            throw new IllegalStateException("Unknown property " + String.join(", ", unknown) + ". After '" + PREFIX
-                    + "' comes one of: " + String.join(", ", NAMES) + ".");
+            throw new StartException(
+                    "Unknown property " + String.join(", ", unknown) + ".",
+                    "After '" + PREFIX + "' comes one of: " + String.join(", ", NAMES) + ".",
+                    null);
         }
     }
 

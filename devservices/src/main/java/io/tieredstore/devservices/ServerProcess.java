@@ -107,10 +107,10 @@ final class ServerProcess implements LocalServer {
 
     private static IllegalStateException failure(Program program, Sandbox sandbox, Exception cause) {
         String tail = sandbox.logTail();
-        return new IllegalStateException(
+        return new StartException(
                 "Could not start " + program.name() + ": " + cause.getMessage() + ".\n"
-                        + (tail.isEmpty() ? "" : "Its log ends with:\n" + tail.indent(4))
-                        + program.remedy(),
+                        + (tail.isEmpty() ? "" : "Its log ends with:\n" + tail.indent(4)),
+                program.remedy(),
                 cause);
     }
 }

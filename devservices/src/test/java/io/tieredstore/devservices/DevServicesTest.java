@@ -130,6 +130,18 @@ class DevServicesTest {
     }
 
     @Test
+    void missingBinaryGetsBootsShortReport(CapturedOutput output) {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> run(
+                        Empty.class,
+                        OWN_SQL,
+                        "tiered.devservices.redis-server=no-such-redis",
+                        "logging.level.org.springframework.boot.diagnostics=error"));
+        assertThat(output.getAll())
+                .containsSubsequence("Description:", "no-such-redis is not an executable file", "Action:");
+    }
+
+    @Test
     void misspeltVariableStopsStartUp() {
         assertThatIllegalStateException()
                 .isThrownBy(() -> run(Empty.class, Map.of("TIERED_DEVSERVICES_MEMCACHE", "x"), OWN_SQL, OWN_REDIS))
