@@ -35,7 +35,13 @@ public final class Waits {
     }
 
     public static void pause(Duration time) {
-        LockSupport.parkNanos(time.toNanos());
+        // A wake-up that was meant for an earlier wait must not shorten this one.
+        long end = System.nanoTime() + time.toNanos();
+        for (long left = time.toNanos();
+                left > 0 && !Thread.currentThread().isInterrupted();
+                left = end - System.nanoTime()) {
+            LockSupport.parkNanos(left);
+        }
         if (Thread.currentThread().isInterrupted()) {
             throw new TransientDataAccessResourceException("Interrupted before a retry");
         }
