@@ -40,6 +40,8 @@ public final class Combiner<Q, R> {
     // Below this, a second round trip costs more than the overlap gains.
     private static final int LEAST_HALF = 16;
 
+    private static final int CROWD = 16;
+
     private final String name;
     private final int maxBatch;
     private final int maxWaiting;
@@ -50,7 +52,8 @@ public final class Combiner<Q, R> {
     // If the combiner overlaps, what every call gets once its batch has ended.
     private final @Nullable R commonAnswer;
 
-    private boolean inFlight;
+    /** The size of the batch that is under way. */
+    private int inFlight;
 
     public Combiner(String name, int maxBatch, int maxWaiting, Sender<Q, R> sender) {
         this(name, maxBatch, maxWaiting, sender, null);
@@ -81,15 +84,16 @@ public final class Combiner<Q, R> {
     public CompletableFuture<R> submit(Q request) {
         var call = new Call<Q, R>(request, relay);
         synchronized (waiting) {
-            if (inFlight) {
+            if (inFlight > 0) {
                 if (waiting.size() >= maxWaiting) {
                     return CompletableFuture.failedFuture(new TransientDataAccessResourceException(
                             maxWaiting + " requests already wait for " + name + ". Try again later."));
                 }
                 waiting.add(call);
+                call.inCrowd = waiting.size() + inFlight >= CROWD;
                 return call;
             }
-            inFlight = true;
+            inFlight = 1;
         }
         sendFrom(List.of(call));
         return call;
@@ -143,7 +147,7 @@ public final class Combiner<Q, R> {
             if (commonAnswer != null) {
                 size = Math.min(size, Math.max(LEAST_HALF, (waiting.size() + finished.size() + 1) / 2));
             }
-            inFlight = size > 0;
+            inFlight = size;
             var batch = new ArrayList<Call<Q, R>>(size);
             while (batch.size() < size) {
                 batch.add(waiting.remove());

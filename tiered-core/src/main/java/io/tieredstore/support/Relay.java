@@ -27,6 +27,9 @@ final class Relay {
         /** Whether the waiter has left, or has been given its turn to wake others. Guarded by the relay. */
         private boolean settled;
 
+        /** Whether so many wait with it that the answer may come while they have the processors. */
+        boolean inCrowd;
+
         Answer(Relay relay) {
             this.relay = relay;
         }
@@ -66,6 +69,7 @@ final class Relay {
 
         /** Until the answer, an interrupt or the limit. Returns what is left of that. */
         private long sleep(long nanos) {
+            letOthersRun();
             Thread self = Thread.currentThread();
             if (isDone() || !waiter.compareAndSet(null, self)) {
                 return nanos;
@@ -79,10 +83,20 @@ final class Relay {
             relay.leave(this);
             return left;
         }
+
+        // To sleep and be woken costs several times as much as to give up a turn.
+        @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
+        private void letOthersRun() {
+            for (int turn = 0; inCrowd && turn < TURNS_BEFORE_SLEEP && !isDone(); turn++) {
+                Thread.yield();
+            }
+        }
     }
 
     /** In case a runner gets no processor, as a virtual thread may while the waiters pin all carriers. */
     private static final long LOOK_EVERY_NANOS = Duration.ofMillis(50).toNanos();
+
+    private static final int TURNS_BEFORE_SLEEP = 4;
 
     private final ArrayDeque<Answer<?>> ready = new ArrayDeque<>();
 
