@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -171,6 +172,22 @@ class IndexQueryTest {
                                 .sum()
                         - before)
                 .isEqualTo(20);
+    }
+
+    @Test
+    void feed_ofManyOwnersInATransaction_hasTheNewestOfAll() {
+        var random = new SplittableRandom(3);
+        List<Long> authors = LongStream.range(author, author + 120).boxed().toList();
+        List<Post> saved = posts.saveAll(random.ints(900, 0, authors.size())
+                .mapToObj(i -> post(author + i, "2024-0" + random.nextInt(1, 4) + "-" + random.nextInt(10, 29)))
+                .toList());
+        var transaction = new TransactionTemplate(instance.get(PlatformTransactionManager.class));
+
+        for (int limit : List.of(1, 20, 400)) {
+            List<Post> feed =
+                    transaction.execute(status -> posts.findByAuthorIdInOrderByIdDesc(authors, Limit.of(limit)));
+            assertThat(feed).isEqualTo(newestFirst(saved).subList(0, limit));
+        }
     }
 
     @Test

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class IndexScan {
 
     private static final int FIRST_PERIODS = 2;
+    private static final int FIRST_PARTS = 10;
     private static final int PARTS_PER_STATEMENT = 250;
 
     /** What is still to be read of one owner. Several may fill the same {@code top}. */
@@ -62,7 +63,7 @@ final class IndexScan {
         var byOwner = new HashMap<Object, Span>();
         spans.forEach(span -> byOwner.put(span.owner, span));
         for (List<Part> parts = nextRound(spans); !parts.isEmpty(); parts = nextRound(spans)) {
-            for (List<Part> chunk : Chunks.of(parts, PARTS_PER_STATEMENT)) {
+            for (List<Part> chunk : inTurn(parts)) {
                 for (@Nullable
                 Object[] values : index.databases()
                         .query(
@@ -76,6 +77,19 @@ final class IndexScan {
                 }
             }
         }
+    }
+
+    // If many owners fill one page, a few go first. The others then return only rows that beat theirs.
+    private static List<List<Part>> inTurn(List<Part> parts) {
+        TopRows top = parts.get(0).span().top;
+        if (parts.size() < 4 * FIRST_PARTS
+                || top.bar() != null
+                || !parts.stream().allMatch(part -> part.span().top.equals(top))) {
+            return Chunks.of(parts, PARTS_PER_STATEMENT);
+        }
+        var chunks = new ArrayList<>(List.of(parts.subList(0, FIRST_PARTS)));
+        chunks.addAll(Chunks.of(parts.subList(FIRST_PARTS, parts.size()), PARTS_PER_STATEMENT));
+        return chunks;
     }
 
     private List<Part> nextRound(List<Span> spans) {
