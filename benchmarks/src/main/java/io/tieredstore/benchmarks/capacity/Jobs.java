@@ -69,7 +69,7 @@ public final class Jobs implements Row {
         events.deleteAllById(events.scan().limit(100).map(Event::id).toList());
         timed.accept("restore", () -> finish(operations, new Task.Restore("all", null)));
         timed.accept(
-                "change of a column", () -> finish(operations, new Task.ChangeColumn("event", "body", "LONGTEXT")));
+                "change of a column", () -> finish(operations, new Task.ChangeColumn("event", "body", "VARCHAR(400)")));
         timed.accept("move", () -> finish(operations, new Task.Move("event", null, null, "b")));
         Bench.check(other.count("event") == rows, "The rows have not moved");
         double move = rates.getOrDefault("move", 0.0);
