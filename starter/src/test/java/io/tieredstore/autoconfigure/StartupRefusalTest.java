@@ -163,7 +163,7 @@ class StartupRefusalTest {
         "tiered.databases.default.pasword, hunter2, no property tiered.databases.default.pasword",
         "tiered.databases.password, hunter2, tiered.databases.password",
         "tiered.memcached, hunter2, no property tiered.memcached",
-        "spring.datasource.password, hunter2, cannot be reached",
+        "spring.datasource.password, hunter2, refuses (java.sql.SQLException: Access denied",
         "tiered.databases.default.url, jdbc:postgresql://127.0.0.1/a?password=hunter2, jdbc:mysql://host:port/database"
     })
     void start_mistakeAroundAPassword_isReportedWithoutIt(

@@ -153,7 +153,7 @@ public final class Registry {
                         () -> new TieredConfigurationException(
                                 "'" + entity + "' adopts the table " + table + ", which is in none of the databases "
                                         + among + ".",
-                                "Correct @Adopted(table = ...), or create the table before start-up. For a new entity use @Sharded, which makes its own."));
+                                "Correct @Adopted(table = ...), or create the table before start-up (schema.sql needs spring.sql.init.mode=always). For a new entity use @Sharded, which makes its own."));
         catalog.view()
                 .adopterOf(described.table())
                 .or(() -> TableName.parse(table)

@@ -137,7 +137,9 @@ final class Lookout implements AutoCloseable {
     }
 
     private Optional<Sighting> failed(Exception failure) {
-        note("gives no answer (" + NestedExceptionUtils.getMostSpecificCause(failure) + ")");
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+        boolean answered = cause instanceof SQLException refusal && refusal.getErrorCode() > 0;
+        note((answered ? "refuses (" : "gives no answer (") + cause + ")");
         return Optional.empty();
     }
 
