@@ -52,12 +52,14 @@ public final class Benchmarks {
                 .add("shared-get-1", atLeast(0.85), new SharedGetAlone())
                 .add("shared-get-64", atLeast(2), new SharedGetCrowd())
                 .add("shared-multi-get", atLeast(0.8), new SharedMultiGet())
-                .add("memcached-get-64", atLeast(1.5), new MemcachedGet())
                 .add("sql-get", atLeast(2), new SqlGet())
                 .add("timeline-cold", atLeast(2), new TimelineCold())
                 .add("feed-warm", atLeast(20), new FeedWarm())
-                .add("insert-1", atLeast(1.3), new Insert(1))
+                // After the other rows on its data set, whose catalog it leaves with a server that is gone.
+                .add("memcached-get-64", atLeast(1.5), new MemcachedGet())
+                // The crowd first, since one thread makes too few calls to get either side's code compiled.
                 .add("insert-64", atLeast(2), new Insert(64))
+                .add("insert-1", atLeast(1.3), new Insert(1))
                 .add("bulk-insert", atLeast(0.7), new BulkInsert())
                 .add("invalidation-ms", atMost(5), Invalidation.bySave())
                 .add("sql-invalidation-ms", atMost(25), Invalidation.byPlainSql())

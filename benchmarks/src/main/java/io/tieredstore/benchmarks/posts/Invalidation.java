@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.tieredstore.benchmarks.harness.Application;
 import io.tieredstore.benchmarks.harness.Bench;
+import io.tieredstore.benchmarks.harness.Contender;
+import io.tieredstore.benchmarks.harness.CpuTime;
 import io.tieredstore.benchmarks.harness.Numbers;
 import io.tieredstore.benchmarks.harness.Peer;
 import io.tieredstore.benchmarks.harness.Result;
@@ -16,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -30,6 +33,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
 public final class Invalidation implements Row {
     private static final int POSTS = 1000;
     private static final String LOAD = "load";
+
+    private static final String READ_ALL = "read all";
 
     private final boolean plainSql;
 
@@ -64,12 +69,13 @@ public final class Invalidation implements Row {
         Peer peer = bench.startPeer(schema, PostRepository.class, Watcher.class);
 
         Settings settings = bench.settings();
+        warmUp(bench, peer, posts, change);
         var call = new Histogram(3);
         var fromCall = new Histogram(3);
         var fromReturn = new Histogram(3);
         var byRound = new ArrayList<String>();
         int turn = 0;
-        for (int round = -settings.warmUps(); round < settings.rounds(); round++) {
+        for (int round = -2; round < settings.rounds(); round++) {
             var inRound = new Histogram(3);
             for (long end = System.nanoTime() + settings.round().toNanos();
                     end - System.nanoTime() > 0;
@@ -108,6 +114,24 @@ public final class Invalidation implements Row {
                         describe("from its return", fromReturn)));
     }
 
+    /** Changes that come one at a time are too few to get the code of either JVM compiled. */
+    private static void warmUp(Bench bench, Peer peer, List<Post> posts, Consumer<Post> change) {
+        var free = new ConcurrentLinkedQueue<>(posts);
+        Contender editing = Contender.ours(random -> {
+            Post edited = free.remove().edited(random);
+            change.accept(edited);
+            free.add(edited.with(edited.key(), requireNonNull(edited.version()) + 1));
+        });
+        for (int round = 0; round < bench.settings().warmUps(); round++) {
+            peer.send(READ_ALL);
+            editing.repeat(8, bench.settings().round(), round);
+            peer.receive();
+            CpuTime.awaitIdle();
+        }
+        posts.clear();
+        posts.addAll(free);
+    }
+
     private static String describe(String what, Histogram nanos) {
         return "%s: p50 %s, p99 %s, longest %s ms, of %d changes"
                 .formatted(
@@ -129,14 +153,26 @@ public final class Invalidation implements Row {
 
         private final Application application;
         private final PostRepository repository;
+        private final Duration round;
 
         public Watcher(Application application, Settings settings) {
             this.application = application;
+            this.round = settings.round();
             this.repository = application.get(PostRepository.class);
         }
 
         @Override
         public String answer(String request) {
+            if (request.equals(READ_ALL)) {
+                List<Long> ids = repository.scan().map(Post::key).toList();
+                Contender.ours(random -> Bench.check(
+                                repository
+                                        .findById(ids.get(random.nextInt(ids.size())))
+                                        .isPresent(),
+                                "A post is missing"))
+                        .repeat(1, round, 0);
+                return "";
+            }
             String[] words = request.split(" ", -1);
             long id = Long.parseLong(words[1]);
             Long version = Long.valueOf(words[2]);
