@@ -2,7 +2,10 @@ package io.tieredstore.cache;
 
 import io.tieredstore.catalog.Catalog;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.InvalidDataAccessApiUsageException;
 
@@ -64,12 +67,34 @@ public final class LocalBudget {
                 .map(bytes -> Math.min(heap / 2, Long.parseLong(bytes)))
                 .orElse(configured);
         synchronized (this) {
-            limit = wanted;
-            distribute();
+            if (limit != wanted) {
+                limit = wanted;
+                distribute();
+            }
         }
     }
 
     private void distribute() {
-        tiers.forEach(tier -> tier.limitTo((long) (limit * share) / tiers.size()));
+        long[] shares = shares(
+                (long) (limit * share),
+                tiers.stream().mapToLong(LocalTier::bytes).toArray());
+        IntStream.range(0, shares.length).forEach(i -> tiers.get(i).limitTo(shares[i]));
+    }
+
+    /** Each region may grow by half, and what the small ones do not need goes to the large ones, which share it equally. */
+    static long[] shares(long budget, long[] used) {
+        var shares = new long[used.length];
+        long left = budget;
+        int waiting = used.length;
+        for (int region : IntStream.range(0, used.length)
+                .boxed()
+                .sorted(Comparator.comparingLong(i -> used[i]))
+                .toList()) {
+            long wanted = used[region] + used[region] / 2 + budget / 8 / used.length;
+            shares[region] = Math.min(wanted, left / waiting--);
+            left -= shares[region];
+        }
+        long spare = left;
+        return Arrays.stream(shares).map(own -> own + spare / used.length).toArray();
     }
 }

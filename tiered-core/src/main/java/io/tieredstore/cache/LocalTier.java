@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,13 +65,17 @@ final class LocalTier<V> {
         }
         entry.reportedHits = (byte) Math.min(HITS_ALWAYS_REPORTED, entry.reportedHits + 1);
         if (entry.reportedHits == HITS_ALWAYS_REPORTED && key instanceof Long) {
-            var slots = hot;
-            slots.set(slot(entry.number, slots), entry);
-            if (entry.retired) {
-                retire(entry);
-            }
+            makeHot(entry);
         }
         return entries.getIfPresent(key);
+    }
+
+    private void makeHot(Loaded<V> entry) {
+        var slots = hot;
+        slots.set(slot(entry.number, slots), entry);
+        if (entry.retired) {
+            retire(entry);
+        }
     }
 
     /** Does not count as a hit. */
@@ -137,8 +142,14 @@ final class LocalTier<V> {
     void limitTo(long bytes) {
         policy.eviction().orElseThrow().setMaximum(bytes);
         int slots = (int) Math.max(1, Math.min(MAX_SLOTS, Long.highestOneBit(bytes / BYTES_PER_SLOT)));
-        if (slots != hot.length()) {
+        var old = hot;
+        // A limit that wavers must not have the array made again and again.
+        if (slots > old.length() || slots < old.length() / 2) {
             hot = new AtomicReferenceArray<>(slots);
+            IntStream.range(0, old.length())
+                    .mapToObj(old::get)
+                    .filter(Objects::nonNull)
+                    .forEach(this::makeHot);
         }
     }
 

@@ -28,6 +28,7 @@ import io.tieredstore.benchmarks.sweep.Entities.Uncached;
 import io.tieredstore.benchmarks.sweep.Entities.Uncacheds;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.support.Chunks;
+import io.tieredstore.support.Waits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -131,6 +132,7 @@ public final class Reads implements Row {
         all.forEach(id -> caffeine.put(id, ground.body(id)));
         Contender.Call plain = thousandTimes(one(ground, caffeine::getIfPresent));
         var records = fill(ground, Plains.class, all, Plain::new);
+        awaitLocal(ground, () -> records.findAllById(all));
         ranking.addCrowds(
                 "findById, local",
                 thousandTimes(
@@ -173,6 +175,18 @@ public final class Reads implements Row {
                 "findById, local, string key",
                 byName.apply(name -> nameds.findById(name).orElseThrow().body()),
                 byName.apply(caffeine::getIfPresent));
+    }
+
+    /** An entity's share of the heap takes some seconds to grow. */
+    private static void awaitLocal(Ground ground, Runnable readAll) {
+        long before;
+        int tries = 0;
+        do {
+            Bench.check(tries++ < 30, "The rows do not stay in the heap");
+            Waits.pause(Duration.ofSeconds(1));
+            before = ground.application.reads("plain", "shared");
+            readAll.run();
+        } while (ground.application.reads("plain", "shared") > before);
     }
 
     private static Contender.Call one(Ground ground, Client client) {
