@@ -5,6 +5,7 @@ import static io.tieredstore.benchmarks.harness.Target.atMost;
 import static io.tieredstore.benchmarks.harness.Target.below;
 
 import io.tieredstore.benchmarks.capacity.DatabusCost;
+import io.tieredstore.benchmarks.capacity.FanOut;
 import io.tieredstore.benchmarks.capacity.IdleCpu;
 import io.tieredstore.benchmarks.capacity.Jobs;
 import io.tieredstore.benchmarks.capacity.SmallHeap;
@@ -78,6 +79,7 @@ public final class Benchmarks {
                 .add("ycsb-f", Target.NONE, Workload.F)
                 .add("sustained-insert", Target.NONE, new SustainedInsert())
                 .add("databus-cost", Target.NONE, new DatabusCost())
+                .add("fan-out", Target.NONE, new FanOut())
                 .add("idle-cpu", below(3), new IdleCpu())
                 .add("sweep-reads", Target.NONE, new Reads())
                 .add("sweep-queries", Target.NONE, new Queries())

@@ -35,12 +35,13 @@ public final class Http implements Row {
     private static final int ACCOUNTS = 50;
     private static final int LINES = 1000;
 
+    private final long newest = System.currentTimeMillis();
+    private final AtomicLong millis = new AtomicLong(newest);
     private String base = "";
 
     @Override
     public Result run(Bench bench) throws IOException {
         start(bench);
-        var ranking = new Ranking(bench, () -> {});
         String text = Texts.of(140, bench.random("text"));
         var accounts = new ArrayList<String>();
         var posts = new ArrayList<String>();
@@ -50,13 +51,18 @@ public final class Http implements Row {
                 posts.add(idIn(send("POST", "/posts", post(accounts.get(i), text))));
             }
         }
-        String reader = "/accounts/" + accounts.get(0);
         for (String other : accounts.subList(1, ACCOUNTS)) {
-            send("PUT", reader + "/following/" + other, null);
+            send("PUT", "/accounts/" + accounts.get(0) + "/following/" + other, null);
         }
+        // A race waits only for this JVM's compiler, so the first pass is for the sample's.
+        sweep(bench, accounts, posts, text);
+        return sweep(bench, accounts, posts, text);
+    }
+
+    private Result sweep(Bench bench, List<String> accounts, List<String> posts, String text) {
+        var ranking = new Ranking(bench, () -> {});
+        String reader = "/accounts/" + accounts.get(0);
         String imported = (post(accounts.get(1), text) + "\n").repeat(LINES);
-        long newest = System.currentTimeMillis();
-        var millis = new AtomicLong(newest);
 
         Function<SplittableRandom, String> anyPost = random -> "/posts/" + posts.get(random.nextInt(posts.size()));
         Contender.Call file =
