@@ -9,6 +9,7 @@ import io.tieredstore.benchmarks.harness.Row;
 import io.tieredstore.support.Chunks;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -25,13 +26,7 @@ public final class MembershipBytes implements Row {
         var redis = new StringRedisTemplate(connections);
         SplittableRandom random = bench.random("values");
 
-        // Redis allocates for a script, and for a command's statistics, when it first runs them.
-        seen.addAll(values(random, 1000).toList());
-        redis.delete(redis.keys("tm:*"));
-
-        var memory = new RedisMemory(connections);
         Chunks.forEach(values(bench.random("added"), Seen.EXPECTED), 1000, seen::addAll);
-        double bytes = (double) memory.growth() / Seen.EXPECTED;
         Bench.check(
                 !seen.mightContainEach(values(bench.random("added"), STRANGERS).toList())
                         .contains(false),
@@ -39,6 +34,13 @@ public final class MembershipBytes implements Row {
         List<Boolean> answers = seen.mightContainEach(values(random, STRANGERS).toList());
         double rate = (double) Collections.frequency(answers, true) / STRANGERS;
         Bench.check(rate <= Seen.RATE, "The rate of false positives is " + rate);
+
+        // What a deletion frees, since Redis's own buffers and statistics grow by a tenth as much as this filter.
+        Set<String> keys = redis.keys("tm:*");
+        redis.delete("absent");
+        var memory = new RedisMemory(connections);
+        redis.delete(keys);
+        double bytes = (double) -memory.growth() / Seen.EXPECTED;
         return new Result(bytes, bytes, null, "bytes", List.of("false positives: " + Numbers.plain(100 * rate) + "%"));
     }
 
