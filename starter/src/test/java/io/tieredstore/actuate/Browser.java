@@ -101,8 +101,8 @@ final class Browser implements AutoCloseable {
 
     /** Presses the button, in the dialog if one is open. */
     void press(String label) {
-        String scope = all("dialog").isEmpty() ? "" : "//dialog";
-        act(By.xpath(scope + "//button[.='" + label + "' and not(@disabled)]"), WebElement::click);
+        String button = "//button[.='" + label + "' and not(@disabled)]";
+        act(By.xpath("//dialog[@open]" + button + " | " + button + "[not(//dialog[@open])]"), WebElement::click);
     }
 
     void pressInRow(String firstCell, String label) {

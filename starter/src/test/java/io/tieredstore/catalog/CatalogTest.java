@@ -169,6 +169,8 @@ class CatalogTest {
                 .withoutDatabus()
                 .start()) {
             TcpProxy.Count created = PROXY.count("CREATE TABLE IF NOT EXISTS `post_");
+            // The Databus's checkpoint quotes the DDL that it has read.
+            TcpProxy.Count quoted = PROXY.count("CREATE TABLE IF NOT EXISTS `post_", "tiered_");
             var midnight = Instant.parse("2020-01-01T00:00:00Z");
 
             List<First> saved = Threads.together(8, i -> {
@@ -177,7 +179,9 @@ class CatalogTest {
                         new First(rows.newIdAt(midnight.minusMillis(i / 4)), i < 4 ? "202001" : "201912", null));
             });
 
-            assertThat(created.get()).isEqualTo(4);
+            eventually()
+                    .untilAsserted(
+                            () -> assertThat(created.get() - quoted.get()).isEqualTo(4));
             assertThat(saved).allSatisfy(row -> {
                 assertThat(DATABASE.tableHolding("post", row.id())).endsWith(row.text());
                 assertThat(other.get(Firsts.class).findById(row.id())).contains(row);
