@@ -17,29 +17,31 @@ import java.util.List;
 /** The percentage of a core that an application takes while it leads the Databus and nobody calls it. */
 public final class IdleCpu implements Row {
 
-    private static final Duration WINDOW = Duration.ofSeconds(15);
+    private static final Duration WINDOW = Duration.ofMinutes(1);
+    private static final int WINDOWS = 8;
 
     @Override
     public Result run(Bench bench) throws IOException {
         Peer peer = bench.startPeer(bench.newSchema(), PostRepository.class, Idler.class);
-        // The first window is left to the compiler.
         var percentages = new ArrayList<Double>();
-        long before = 0;
-        for (int window = 0; window < 3; window++) {
+        peer.send("");
+        long before = Long.parseLong(peer.receive());
+        for (int window = 0; window < WINDOWS; window++) {
             Waits.pause(WINDOW);
             peer.send("");
             long used = Long.parseLong(peer.receive());
             percentages.add(100.0 * (used - before) / WINDOW.toNanos());
             before = used;
         }
-        double mean = (percentages.get(1) + percentages.get(2)) / 2;
+        // Tasks that run a few times a second keep the compiler busy for minutes.
+        double mean = (percentages.get(WINDOWS - 2) + percentages.get(WINDOWS - 1)) / 2;
         return new Result(
                 mean,
                 mean,
                 null,
                 "%",
-                List.of("in two windows of 15 s: "
-                        + percentages.stream().skip(1).map(Numbers::plain).toList()));
+                List.of("minute by minute: "
+                        + percentages.stream().map(Numbers::plain).toList()));
     }
 
     /** Answers with its processor time. */
