@@ -3,6 +3,7 @@ package io.tieredstore.testing;
 import static java.util.stream.Collectors.joining;
 
 import io.lettuce.core.KillArgs;
+import io.lettuce.core.RedisConnectionException;
 import io.lettuce.core.api.sync.RedisCommands;
 import io.tieredstore.devservices.LocalServer;
 import io.tieredstore.support.Closer;
@@ -68,7 +69,12 @@ public abstract class ReplicatedRedis implements AutoCloseable {
     }
 
     public <T> T on(LocalServer server, Function<RedisCommands<String, String>, T> commands) {
-        return RedisAdmin.on(server, PASSWORD, commands);
+        try {
+            return RedisAdmin.on(server, PASSWORD, commands);
+        } catch (RedisConnectionException e) {
+            // A sentinel that gives a server another role kills its clients, also one that is just connecting.
+            return RedisAdmin.on(server, PASSWORD, commands);
+        }
     }
 
     public boolean isPrimary(LocalServer server) {
