@@ -57,6 +57,8 @@ final class DebeziumSettings {
         properties.put("queue.provider.type", RecordHandover.NAME);
         // Records do not wait for this. It is how soon a failure is noticed.
         properties.put("poll.interval.ms", "250");
+        // A poll that dispatches spins through its last millisecond, and the handover leaves nothing to dispatch.
+        properties.put("poll.dispatch.interval.ms", "3600000");
         // Shows that the engine is alive while it reads past other tables.
         properties.put("heartbeat.interval.ms", "1000");
         properties.put("record.processing.threads", "1");

@@ -49,6 +49,7 @@ final class MemcachedNode extends CacheNode {
     private final String identityKey;
     private final long identity;
     private final MemcachedClient client;
+    private final Runnable onBreak;
     private final ThreadPoolExecutor tasks = new ThreadPoolExecutor(
             THREADS,
             THREADS,
@@ -58,16 +59,17 @@ final class MemcachedNode extends CacheNode {
             Chore.threads("memcached"));
     private volatile boolean broken;
 
-    private MemcachedNode(String address, String identityKey, long identity, MemcachedClient client) {
+    private MemcachedNode(String address, String identityKey, long identity, MemcachedClient client, Runnable onBreak) {
         super(identity);
         this.address = address;
         this.identityKey = identityKey;
         this.identity = identity;
         this.client = client;
+        this.onBreak = onBreak;
         tasks.allowCoreThreadTimeOut(true);
     }
 
-    static MemcachedNode connect(String address, String identityKey) {
+    static MemcachedNode connect(String address, String identityKey, Runnable onBreak) {
         int colon = address.lastIndexOf(':');
         var place = new InetSocketAddress(address.substring(0, colon), Integer.parseInt(address.substring(colon + 1)));
         if (place.isUnresolved()) {
@@ -81,7 +83,8 @@ final class MemcachedNode extends CacheNode {
         builder.setTranscoder(RAW);
         MemcachedClient client = attempt(builder::build);
         try {
-            return new MemcachedNode(address, identityKey, attempt(() -> identify(client, identityKey)), client);
+            return new MemcachedNode(
+                    address, identityKey, attempt(() -> identify(client, identityKey)), client, onBreak);
         } catch (RuntimeException e) {
             shutDown(client);
             throw e;
@@ -100,10 +103,6 @@ final class MemcachedNode extends CacheNode {
             throw new MemcachedException("The server stores nothing");
         }
         return Hashes.of(mark);
-    }
-
-    boolean isBroken() {
-        return broken;
     }
 
     /** Whether the server answers, and has not been emptied. */
@@ -232,6 +231,7 @@ final class MemcachedNode extends CacheNode {
         } catch (DataAccessException e) {
             if (!Thread.currentThread().isInterrupted()) {
                 broken = true;
+                onBreak.run();
             }
             throw e;
         }

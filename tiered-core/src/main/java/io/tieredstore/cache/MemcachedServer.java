@@ -1,5 +1,6 @@
 package io.tieredstore.cache;
 
+import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Chore;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -7,22 +8,20 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a node for one address. This is the circuit breaker: after any failure there is none until the server answers. */
 final class MemcachedServer implements AutoCloseable {
 
-    private static final Duration TICK = Duration.ofMillis(50);
-    private static final long PROBE_EVERY_NANOS = Duration.ofMillis(500).toNanos();
+    private static final Duration PROBE_EVERY = Duration.ofMillis(500);
 
     private final String address;
     private final String identityKey;
     private final Runnable onChange;
+    private final Alarm broken = new Alarm();
     private final Chore chore;
     private volatile @Nullable MemcachedNode node;
-    private long probedAt = System.nanoTime() - PROBE_EVERY_NANOS;
-    private @Nullable RuntimeException failure;
 
     MemcachedServer(String address, String identityKey, Runnable onChange) {
         this.address = address;
         this.identityKey = identityKey;
         this.onChange = onChange;
-        this.chore = Chore.every(TICK, "memcached-" + address, this::tick);
+        this.chore = Chore.every(() -> PROBE_EVERY, broken, "memcached-" + address, this::probe);
     }
 
     @Nullable
@@ -30,26 +29,11 @@ final class MemcachedServer implements AutoCloseable {
         return node;
     }
 
-    private void tick() {
+    private void probe() {
         MemcachedNode current = node;
-        if (System.nanoTime() - probedAt >= PROBE_EVERY_NANOS || (current != null && current.isBroken())) {
-            try {
-                probe(current);
-                failure = null;
-            } catch (RuntimeException e) {
-                failure = e;
-            }
-            probedAt = System.nanoTime();
-        }
-        if (failure != null) {
-            throw failure;
-        }
-    }
-
-    private void probe(@Nullable MemcachedNode current) {
         if (current == null || !current.isIntact()) {
             replace(null);
-            replace(MemcachedNode.connect(address, identityKey));
+            replace(MemcachedNode.connect(address, identityKey, broken::ring));
         }
     }
 

@@ -25,14 +25,12 @@ final class Leadership implements Election.Term {
     /** For a cause that another instance may share, so that the lease does not race round the fleet. */
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    private final Catalog catalog;
     private final BooleanSupplier able;
     private final BinlogFollower follower;
 
     private Leadership(
             Primary primary, Catalog catalog, String checkpoint, Invalidator invalidator, BooleanSupplier able) {
         this.able = able;
-        this.catalog = catalog;
         this.follower = new BinlogFollower("The Databus", primary, EVERY_FAMILY, catalog, checkpoint, invalidator);
     }
 
@@ -63,8 +61,6 @@ final class Leadership implements Election.Term {
     @Override
     public void tick() {
         follower.tick();
-        // Proofs name the revision that the leader knows, and a new instance waits for its own.
-        catalog.refresh();
     }
 
     @Override

@@ -91,7 +91,7 @@ public final class Automation implements AutoCloseable {
         settings.archiving().forEach(this::checkArchiving);
         closer.add(instances).announce();
         closer.add(Chore.every(Instances.ANNOUNCE_EVERY, "presence", instances::announce));
-        // For modes, and for tables that have moved.
+        // For modes, tables that have moved, and the revision that the Databus names in its proofs.
         closer.add(Chore.every(LOOK_EVERY, "catalog-changes", catalog::refresh));
         closer.add(Chore.every(LOOK_EVERY, "jobs", new JobRunner(catalog, works)));
         if (catalog.ddl() == DdlMode.AUTO) {

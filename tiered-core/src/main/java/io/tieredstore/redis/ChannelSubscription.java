@@ -5,6 +5,7 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Chore;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -18,15 +19,17 @@ final class ChannelSubscription implements AutoCloseable {
     private final byte[] channel;
     private final Consumer<byte[]> listener;
     private final Runnable resubscribed;
+    private final Alarm alarm;
     private final Chore chore;
     private @Nullable StatefulRedisPubSubConnection<byte[], byte[]> connection;
     private String incarnation = "";
-    private long pingedAt;
     private boolean hasSubscribed;
 
+    /** {@code alarm} must ring when the server or its session changes. */
     ChannelSubscription(
             RedisClient client,
             Supplier<@Nullable RedisServer> server,
+            Alarm alarm,
             byte[] channel,
             Consumer<byte[]> listener,
             Runnable resubscribed) {
@@ -35,7 +38,12 @@ final class ChannelSubscription implements AutoCloseable {
         this.server = server;
         this.channel = channel;
         this.listener = listener;
-        this.chore = Chore.every(RedisServer.TICK, "redis-subscription", this::keep);
+        this.alarm = alarm;
+        this.chore = Chore.every(
+                () -> connection == null ? Alarm.SOONEST : RedisServer.PROBE_EVERY,
+                alarm,
+                "redis-subscription",
+                this::keep);
     }
 
     private void keep() {
@@ -48,8 +56,7 @@ final class ChannelSubscription implements AutoCloseable {
             if (connection == null || !connection.isOpen() || !incarnation.equals(session.incarnation())) {
                 incarnation = session.incarnation();
                 open(wanted.uri);
-            } else if (System.nanoTime() - pingedAt > RedisServer.PROBE_EVERY_NANOS) {
-                pingedAt = System.nanoTime();
+            } else {
                 RedisServer.ask(connection.async().ping());
             }
         } catch (RuntimeException e) {
@@ -61,6 +68,7 @@ final class ChannelSubscription implements AutoCloseable {
     private void open(RedisURI uri) {
         disconnect();
         connection = client.connectPubSub(ByteArrayCodec.INSTANCE, uri);
+        RedisSession.ringOnLoss(connection, alarm);
         connection.addListener(new RedisPubSubAdapter<>() {
             @Override
             public void message(byte[] from, byte[] message) {
@@ -72,7 +80,6 @@ final class ChannelSubscription implements AutoCloseable {
             resubscribed.run();
         }
         hasSubscribed = true;
-        pingedAt = System.nanoTime();
     }
 
     private void disconnect() {

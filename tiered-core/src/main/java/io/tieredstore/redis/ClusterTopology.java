@@ -41,7 +41,7 @@ final class ClusterTopology implements Topology {
                 ranges.stream().map(Range::primary).distinct().toList();
         List<RedisServer> serving =
                 primaries.stream().filter(server -> server.serving() != null).toList();
-        if (source == null && (ranges.isEmpty() || now - askedAt >= RedisServer.PROBE_EVERY_NANOS)) {
+        if (source == null && (ranges.isEmpty() || now - askedAt >= RedisServer.PROBE_EVERY.toNanos())) {
             source = inTurn(!serving.isEmpty() ? serving : anyThatAnswer(primaries));
         }
         RedisSession session = source == null ? null : source.answering();

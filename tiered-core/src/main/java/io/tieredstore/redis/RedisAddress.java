@@ -9,6 +9,7 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.resource.ClientResources;
+import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Chore;
 import java.time.Duration;
 import java.util.List;
@@ -45,7 +46,7 @@ final class RedisAddress {
         this.credentials = client.getRedisCredentialsProviderFactory().orElse(new RedisCredentialsProviderFactory() {});
     }
 
-    Topology topology(RedisClient redis, RedisServers known) {
+    Topology topology(RedisClient redis, RedisServers known, Alarm news) {
         if (servers instanceof RedisClusterConfiguration cluster) {
             return new ClusterTopology(
                     this,
@@ -59,7 +60,7 @@ final class RedisAddress {
                             credentials.createSentinelCredentialsProvider(sentinels)))
                     .toList();
             String name = requireNonNull(requireNonNull(sentinels.getMaster()).getName());
-            return new SentinelTopology(this, known, redis, name, uris);
+            return new SentinelTopology(this, known, redis, name, uris, news);
         }
         if (servers instanceof RedisSocketConfiguration socket) {
             return new FixedTopology(known, List.of(server(RedisURI.Builder.socket(socket.getSocket()))));

@@ -7,6 +7,7 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.resource.ClientResources;
+import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.Closer;
 import java.time.Duration;
@@ -39,12 +40,16 @@ public final class RedisLink implements AutoCloseable {
             List<RedisServer> primaries,
             @Nullable RedisServer[] bySlot) {}
 
+    private static final Duration LOOK_EVERY = Duration.ofMillis(250);
+
     private final RedisAddress address;
     private final boolean cluster;
     private final RedisClient client;
     private final RedisServers servers;
     private final Topology topology;
     private final Closer closer = new Closer();
+    private final Alarm news = new Alarm();
+    private final Alarm rerouted = new Alarm();
     private volatile Routes routes;
     private volatile long routedAt = System.nanoTime();
     private volatile @Nullable RedisServer channelServer;
@@ -61,12 +66,17 @@ public final class RedisLink implements AutoCloseable {
         closer.add(() -> client.shutdown(Duration.ZERO, Duration.ofSeconds(2)));
         client.setOptions(address.options(commandTimeout));
         this.servers = closer.add(new RedisServers(this::open));
-        this.topology = closer.add(address.topology(client, servers));
-        closer.add(Chore.every(RedisServer.TICK, "redis-topology", this::follow));
+        this.topology = closer.add(address.topology(client, servers, news));
+        closer.add(Chore.every(this::pause, news, "redis-topology", this::follow));
     }
 
     private RedisServer open(RedisURI uri) {
-        return new RedisServer(client, uri, address, this::confirmedAt);
+        return new RedisServer(client, uri, address, this::confirmedAt, news);
+    }
+
+    private Duration pause() {
+        List<RedisServer> primaries = primaries();
+        return !primaries.isEmpty() && primaries.stream().allMatch(RedisServer::isCalm) ? LOOK_EVERY : Alarm.SOONEST;
     }
 
     boolean isSingle() {
@@ -136,9 +146,9 @@ public final class RedisLink implements AutoCloseable {
         return serving(channelServer).commands().publish(channel, message);
     }
 
-    /** Stays subscribed for as long as this link lives. Messages sent while it is disconnected are lost. */
+    /** Stays subscribed for as long as this link lives. Messages sent while it is disconnected are lost. Call it once. */
     public void subscribe(byte[] channel, Consumer<byte[]> listener, Runnable resubscribed) {
-        closer.add(new ChannelSubscription(client, () -> channelServer, channel, listener, resubscribed));
+        closer.add(new ChannelSubscription(client, () -> channelServer, rerouted, channel, listener, resubscribed));
     }
 
     /** Whether a command failed because its slot is, or is going, elsewhere. If it has gone, the link looks for it. */
@@ -147,6 +157,7 @@ public final class RedisLink implements AutoCloseable {
         RedisServer asked = primaryOf(slot);
         if (asked != null && message.startsWith("MOVED ")) {
             topology.outdated(asked);
+            news.ring();
         }
         return message.startsWith("MOVED ") || message.startsWith("ASK ") || message.startsWith("TRYAGAIN ");
     }
@@ -204,6 +215,7 @@ public final class RedisLink implements AutoCloseable {
             primaries.forEach(server -> state.add(Optional.ofNullable(server.serving())));
             if (!state.equals(reported)) {
                 reported = state;
+                rerouted.ring();
                 onChange.run();
             }
             servers.releaseUnwanted(primaries);

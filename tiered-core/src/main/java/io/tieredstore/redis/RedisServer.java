@@ -3,6 +3,7 @@ package io.tieredstore.redis;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.codec.ByteArrayCodec;
+import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.Waits;
 import java.time.Duration;
@@ -16,10 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class RedisServer implements AutoCloseable {
 
-    static final Duration TICK = Duration.ofMillis(50);
-    static final long PROBE_EVERY_NANOS = Duration.ofMillis(500).toNanos();
+    static final Duration PROBE_EVERY = Duration.ofMillis(500);
 
-    private static final long RETRY_EVERY_NANOS = Duration.ofMillis(150).toNanos();
+    private static final Duration RETRY_EVERY = Duration.ofMillis(150);
     private static final long LATE_NANOS = Duration.ofMillis(500).toNanos();
     private static final long NEVER = Long.MIN_VALUE;
 
@@ -30,24 +30,29 @@ final class RedisServer implements AutoCloseable {
     private final RedisClient client;
     private final RedisAddress address;
     private final LongSupplier confirmedAt;
+    private final Alarm changed;
+    private final Alarm hurry = new Alarm();
     private final Chore chore;
     private volatile @Nullable RedisSession session;
     private volatile String problem = "is not connected";
     private volatile long downSince = System.nanoTime();
     private volatile long probingSince = NEVER;
-    private volatile boolean hurried = true;
     private volatile int expectedReplicas;
     private volatile long replicasChangedAt = System.nanoTime();
     private long allReplicasSeenAt;
-    private long probedAt;
-    private @Nullable RuntimeException failure;
 
-    RedisServer(RedisClient client, RedisURI uri, RedisAddress address, LongSupplier confirmedAt) {
+    /** {@code changed} rings when it starts or stops serving, unless it stops by being late with an answer. */
+    RedisServer(RedisClient client, RedisURI uri, RedisAddress address, LongSupplier confirmedAt, Alarm changed) {
         this.client = client;
         this.uri = uri;
         this.address = address;
         this.confirmedAt = confirmedAt;
-        this.chore = Chore.every(TICK, "redis-" + RedisAddress.nameOf(uri), this::tick);
+        this.changed = changed;
+        this.chore = Chore.every(
+                () -> session == null ? RETRY_EVERY : PROBE_EVERY,
+                hurry,
+                "redis-" + RedisAddress.nameOf(uri),
+                this::tick);
     }
 
     /** Its session, if it is a primary that answers. */
@@ -65,6 +70,11 @@ final class RedisServer implements AutoCloseable {
         return current != null && current.isOpen() && (asked == NEVER || System.nanoTime() - asked < LATE_NANOS)
                 ? current
                 : null;
+    }
+
+    /** Whether it serves and owes no answer, and so cannot turn out late for half a second. */
+    boolean isCalm() {
+        return probingSince == NEVER && serving() != null;
     }
 
     /** While it is not serving: since when, by {@link System#nanoTime()}. */
@@ -89,30 +99,20 @@ final class RedisServer implements AutoCloseable {
     }
 
     void probeSoon() {
-        hurried = true;
+        hurry.ring();
     }
 
     private void tick() {
         RedisSession current = session;
-        long now = System.nanoTime();
-        boolean broken = current != null && !current.isOpen();
-        if (hurried || broken || now - probedAt >= (current != null ? PROBE_EVERY_NANOS : RETRY_EVERY_NANOS)) {
-            hurried = false;
-            probingSince = now;
-            try {
-                probe(current == null || broken ? connect() : current);
-                failure = null;
-            } catch (RuntimeException e) {
-                down("is not connected (" + Chore.describe(e) + ")");
-                disconnect();
-                failure = e;
-            }
-            probedAt = System.nanoTime();
+        probingSince = System.nanoTime();
+        try {
+            probe(current == null || !current.isOpen() ? connect() : current);
+        } catch (RuntimeException e) {
+            down("is not connected (" + Chore.describe(e) + ")");
+            disconnect();
+            throw e;
+        } finally {
             probingSince = NEVER;
-        }
-        // Also between attempts, or the chore would log a recovery after each.
-        if (failure != null) {
-            throw failure;
         }
     }
 
@@ -125,6 +125,7 @@ final class RedisServer implements AutoCloseable {
         try {
             var opened = new RedisSession(
                     uri, connection, ServerInfo.parse(connection.sync().info()));
+            RedisSession.ringOnLoss(connection, hurry);
             session = opened;
             return opened;
         } catch (RuntimeException e) {
@@ -152,8 +153,9 @@ final class RedisServer implements AutoCloseable {
                 // Its name may lead to the new primary by now.
                 disconnect();
             }
-        } else {
+        } else if (downSince != NEVER) {
             downSince = NEVER;
+            changed.ring();
         }
     }
 
@@ -177,6 +179,7 @@ final class RedisServer implements AutoCloseable {
     private void down(String why) {
         problem = why;
         downSince = downSince();
+        changed.ring();
     }
 
     private void disconnect() {

@@ -1,10 +1,12 @@
 package io.tieredstore.redis;
 
 import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.async.RedisAsyncCommands;
+import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Combiner;
 import io.tieredstore.support.Combiner.Call;
 import java.util.List;
@@ -70,6 +72,15 @@ public final class RedisSession {
 
     void close() {
         close(connection);
+    }
+
+    static void ringOnLoss(StatefulConnection<?, ?> connection, Alarm alarm) {
+        connection.addListener(new RedisConnectionStateListener() {
+            @Override
+            public void onRedisDisconnected(RedisChannelHandler<?, ?> lost) {
+                alarm.ring();
+            }
+        });
     }
 
     // Lettuce closes a broken connection itself, and warns of a second time.

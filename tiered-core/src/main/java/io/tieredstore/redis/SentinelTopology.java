@@ -11,6 +11,7 @@ import io.lettuce.core.output.MapOutput;
 import io.lettuce.core.output.ValueListOutput;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
+import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Chore;
 import java.time.Duration;
 import java.util.Arrays;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SentinelTopology implements Topology {
 
-    private static final long FRESH_NANOS = 3 * RedisServer.PROBE_EVERY_NANOS;
+    private static final long FRESH_NANOS = 3 * RedisServer.PROBE_EVERY.toNanos();
 
     /** {@code replacing} says that this sentinel is about to promote a replica. */
     private record Answer(String host, int port, long epoch, boolean replacing, long askedAt) {}
@@ -35,13 +36,21 @@ final class SentinelTopology implements Topology {
     private final RedisServers servers;
     private final RedisClient client;
     private final String name;
+    private final Alarm news;
     private final List<Sentinel> sentinels;
     private List<Range> ranges = List.of();
     private long epoch;
     private volatile long confirmedAt = System.nanoTime() - Duration.ofDays(1).toNanos();
     private volatile String failure = "";
 
-    SentinelTopology(RedisAddress address, RedisServers servers, RedisClient client, String name, List<RedisURI> uris) {
+    SentinelTopology(
+            RedisAddress address,
+            RedisServers servers,
+            RedisClient client,
+            String name,
+            List<RedisURI> uris,
+            Alarm news) {
+        this.news = news;
         this.address = address;
         this.servers = servers;
         this.client = client;
@@ -94,10 +103,7 @@ final class SentinelTopology implements Topology {
 
         Sentinel(RedisURI uri) {
             this.uri = uri;
-            this.chore = Chore.every(
-                    Duration.ofNanos(RedisServer.PROBE_EVERY_NANOS),
-                    "sentinel-" + RedisAddress.nameOf(uri),
-                    this::poll);
+            this.chore = Chore.every(RedisServer.PROBE_EVERY, "sentinel-" + RedisAddress.nameOf(uri), this::poll);
         }
 
         private void poll() {
@@ -117,6 +123,7 @@ final class SentinelTopology implements Topology {
                         Long.parseLong(described.getOrDefault("config-epoch", "0")),
                         unchanged && described.getOrDefault("flags", "").contains("failover_in_progress"),
                         askedAt);
+                news.ring();
             } catch (RuntimeException e) {
                 failure = " (" + Chore.describe(e) + ")";
                 if (connection != null) {

@@ -1,8 +1,6 @@
 package io.tieredstore.redis;
 
-import java.util.Properties;
 import java.util.regex.Pattern;
-import org.springframework.data.redis.connection.convert.Converters;
 
 /**
  * What a server says of itself.
@@ -23,18 +21,25 @@ record ServerInfo(
     private static final Pattern IN_STEP = Pattern.compile("state=online,offset=(\\d+),lag=[01]\\b");
 
     static ServerInfo parse(String text) {
-        Properties info = Converters.toProperties(text);
-        boolean nothingWritten = "0".equals(info.getProperty("master_repl_offset"));
+        boolean nothingWritten = field(text, "master_repl_offset").equals("0");
         return new ServerInfo(
-                info.getProperty("run_id", "") + "/" + info.getProperty("master_replid", ""),
-                !"slave".equals(info.getProperty("role")),
-                "1".equals(info.getProperty("loading")),
-                "1".equals(info.getProperty("cluster_enabled")),
-                info.getProperty("maxmemory_policy", ""),
-                "1".equals(info.getProperty("aof_enabled")),
+                field(text, "run_id") + "/" + field(text, "master_replid"),
+                !field(text, "role").equals("slave"),
+                field(text, "loading").equals("1"),
+                field(text, "cluster_enabled").equals("1"),
+                field(text, "maxmemory_policy"),
+                field(text, "aof_enabled").equals("1"),
                 (int) IN_STEP.matcher(text)
                         .results()
                         .filter(replica -> nothingWritten || !replica.group(1).equals("0"))
                         .count());
+    }
+
+    // Parsing all 200 lines twice a second would be much of an idle application's work.
+    private static String field(String text, String name) {
+        int line = text.indexOf("\n" + name + ":");
+        return line < 0
+                ? ""
+                : text.substring(line + name.length() + 2).lines().findFirst().orElse("");
     }
 }

@@ -8,7 +8,7 @@ interface Topology extends AutoCloseable {
     /** The slots from {@code first} to {@code last}, inclusive. */
     record Range(int first, int last, RedisServer primary) {}
 
-    /** Called many times a second, by one thread. Slots without a known primary are left out. */
+    /** Called several times a second, by one thread. Slots without a known primary are left out. */
     List<Range> ranges();
 
     /** The last moment, by {@link System#nanoTime()}, at which a majority knew of no failover beyond {@link #ranges}. */

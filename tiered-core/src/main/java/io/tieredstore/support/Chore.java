@@ -1,10 +1,8 @@
 package io.tieredstore.support;
 
 import java.time.Duration;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
@@ -15,21 +13,29 @@ public final class Chore implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Chore.class);
 
+    private static final Duration STOP_LIMIT = Duration.ofSeconds(5);
+
     private final String name;
     private final Runnable task;
-    private final ScheduledExecutorService thread;
+    private final Thread thread;
+    private volatile boolean closed;
     private boolean failing;
 
-    private Chore(String name, Runnable task) {
+    private Chore(Supplier<Duration> pause, Alarm alarm, String name, Runnable task) {
         this.name = name;
         this.task = task;
-        this.thread = Executors.newSingleThreadScheduledExecutor(threads(name));
+        this.thread = threads(name).newThread(() -> repeat(pause, alarm));
     }
 
     /** Runs the task now, and again after each pause. A failure is logged once, until the task works again. */
     public static Chore every(Duration pause, String name, Runnable task) {
-        var chore = new Chore(name, task);
-        var unused = chore.thread.scheduleWithFixedDelay(chore::run, 0, pause.toNanos(), TimeUnit.NANOSECONDS);
+        return every(() -> pause, new Alarm(), name, task);
+    }
+
+    /** As above, with a pause that is chosen after each run, and that ends when the alarm rings. */
+    public static Chore every(Supplier<Duration> pause, Alarm alarm, String name, Runnable task) {
+        var chore = new Chore(pause, alarm, name, task);
+        chore.thread.start();
         return chore;
     }
 
@@ -37,6 +43,18 @@ public final class Chore implements AutoCloseable {
         var factory = new CustomizableThreadFactory("tiered-" + name + "-");
         factory.setDaemon(true);
         return factory;
+    }
+
+    private void repeat(Supplier<Duration> pause, Alarm alarm) {
+        while (!closed) {
+            try {
+                run();
+                // The task may have swallowed the interruption.
+                alarm.pause(closed ? Duration.ZERO : pause.get());
+            } catch (InterruptedException | OutOfMemoryError e) {
+                LOG.trace("{} was cut short", name, e);
+            }
+        }
     }
 
     private void run() {
@@ -47,7 +65,7 @@ public final class Chore implements AutoCloseable {
             }
             failing = false;
         } catch (RuntimeException | OutOfMemoryError e) {
-            if (!failing && !thread.isShutdown()) {
+            if (!failing && !closed) {
                 LOG.warn("{} failed and keeps trying: {}", name, describe(e));
             }
             LOG.debug("{} failed", name, e);
@@ -63,9 +81,10 @@ public final class Chore implements AutoCloseable {
 
     @Override
     public void close() {
-        thread.shutdownNow();
+        closed = true;
+        thread.interrupt();
         try {
-            thread.awaitTermination(5, TimeUnit.SECONDS);
+            thread.join(STOP_LIMIT.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
