@@ -9,8 +9,6 @@ final class TieredFailureAnalyzer extends AbstractFailureAnalyzer<TieredConfigur
 
     @Override
     protected FailureAnalysis analyze(Throwable failure, TieredConfigurationException cause) {
-        // One that has passed through Spring Data comes back wrapped in a vaguer one.
-        TieredConfigurationException inner = findCause(cause.getCause(), TieredConfigurationException.class);
-        return inner == null ? new FailureAnalysis(cause.problem(), cause.remedy(), cause) : analyze(failure, inner);
+        return new FailureAnalysis(cause.problem(), cause.remedy(), cause);
     }
 }

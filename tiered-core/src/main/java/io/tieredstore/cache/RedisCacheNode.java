@@ -146,18 +146,8 @@ final class RedisCacheNode extends CacheNode {
     @Override
     void fill(List<Fill> fills, byte[] token) {
         for (List<Fill> part : parts(fills)) {
-            int from = 0;
-            int bytes = 0;
-            for (int i = 0; i < part.size(); i++) {
-                int size = valueOf(part.get(i)).length;
-                if (i > from && bytes + size > BYTES_PER_SCRIPT) {
-                    fillInOneScript(part.subList(from, i), token);
-                    from = i;
-                    bytes = 0;
-                }
-                bytes += size;
-            }
-            fillInOneScript(part.subList(from, part.size()), token);
+            Chunks.byWeight(part, fill -> valueOf(fill).length, BYTES_PER_SCRIPT)
+                    .forEach(some -> fillInOneScript(some, token));
         }
     }
 

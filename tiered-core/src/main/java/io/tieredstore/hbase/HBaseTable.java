@@ -2,6 +2,7 @@ package io.tieredstore.hbase;
 
 import io.tieredstore.routing.Routing;
 import io.tieredstore.support.ByteWriter;
+import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Lazily;
 import java.time.Duration;
 import java.util.List;
@@ -62,20 +63,16 @@ public final class HBaseTable {
      * changes may be stored, then or later.
      */
     public void write(List<RowChange> changes) {
-        int from = 0;
-        int bytes = 0;
-        for (int i = 0; i < changes.size(); i++) {
-            bytes += changes.get(i).row().size() + BYTES_PER_CHANGE;
-            if (bytes >= REQUEST_BYTES || i == changes.size() - 1) {
-                // A huge row counts as less than it is, or it could never have its turn.
-                send(changes.subList(from, i + 1), Math.min(bytes, 4 * REQUEST_BYTES));
-                from = i + 1;
-                bytes = 0;
-            }
-        }
+        Chunks.byWeight(changes, HBaseTable::bytesOf, REQUEST_BYTES).forEach(this::send);
     }
 
-    private void send(List<RowChange> request, int bytes) {
+    private static int bytesOf(RowChange change) {
+        return change.row().size() + BYTES_PER_CHANGE;
+    }
+
+    private void send(List<RowChange> request) {
+        // A huge row counts as less than it is, or it could never have its turn.
+        int bytes = Math.min(request.stream().mapToInt(HBaseTable::bytesOf).sum(), 4 * REQUEST_BYTES);
         breaker.check();
         reserve(bytes);
         CompletableFuture<?> sent = CompletableFuture.completedFuture(request).thenCompose(r -> driver.write(name, r));

@@ -67,6 +67,9 @@ public final class EntityModel<T> {
         try {
             return (PersistentEntity<T, Mapped>) new EntityMappings(conversions).getRequiredPersistentEntity(type);
         } catch (MappingException e) {
+            if (e.getCause() instanceof TieredConfigurationException precise) {
+                throw precise;
+            }
             throw new TieredConfigurationException(
                     type.getSimpleName() + " cannot be mapped: " + Chore.describe(e),
                     "Make it a record or a concrete class, with at most one @Id and one @Version.",

@@ -1,5 +1,6 @@
 package io.tieredstore.sql;
 
+import io.tieredstore.support.Chunks;
 import io.tieredstore.support.Tier;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -56,15 +57,10 @@ public final class Session implements SqlRunner {
     @Override
     public List<Integer> execute(List<Sql> statements) {
         var counts = new ArrayList<Integer>(statements.size());
-        var script = new Sql();
-        for (Sql statement : statements) {
-            if (!script.isEmpty() && (!multiStatements || script.size() + statement.size() > PACKET_BYTES)) {
-                counts.addAll(run(script, Session::counts));
-                script = new Sql();
-            }
-            script.separate(";").append(statement);
-        }
-        if (!script.isEmpty()) {
+        for (List<Sql> part :
+                multiStatements ? Chunks.byWeight(statements, Sql::size, PACKET_BYTES) : Chunks.of(statements, 1)) {
+            var script = new Sql();
+            part.forEach(statement -> script.separate(";").append(statement));
             counts.addAll(run(script, Session::counts));
         }
         return counts;

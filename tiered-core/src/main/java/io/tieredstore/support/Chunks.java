@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** Cuts lists and streams into parts of bounded size. */
@@ -15,6 +16,26 @@ public final class Chunks {
         var chunks = new ArrayList<List<T>>(items.size() / size + 1);
         for (int from = 0; from < items.size(); from += size) {
             chunks.add(items.subList(from, Math.min(items.size(), from + size)));
+        }
+        return chunks;
+    }
+
+    /** Parts that weigh {@code most} at most. An item that is heavier than that is a part by itself. */
+    public static <T> List<List<T>> byWeight(List<T> items, ToLongFunction<T> weight, long most) {
+        var chunks = new ArrayList<List<T>>();
+        int from = 0;
+        long sum = 0;
+        for (int i = 0; i < items.size(); i++) {
+            long next = weight.applyAsLong(items.get(i));
+            if (i > from && sum + next > most) {
+                chunks.add(items.subList(from, i));
+                from = i;
+                sum = 0;
+            }
+            sum += next;
+        }
+        if (from < items.size()) {
+            chunks.add(items.subList(from, items.size()));
         }
         return chunks;
     }

@@ -88,6 +88,6 @@ public final class DatabusCost implements Row {
                 details.add(name + ": " + Numbers.plain(rate) + " rows/s; " + cpu.perOperation(ids.size()));
             }
         }
-        return micros.stream().sorted().toList().get(micros.size() / 2);
+        return Numbers.median(micros.stream().mapToDouble(Double::doubleValue));
     }
 }

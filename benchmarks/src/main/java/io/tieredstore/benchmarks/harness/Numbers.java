@@ -2,8 +2,9 @@ package io.tieredstore.benchmarks.harness;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.stream.DoubleStream;
 
-/** Prints measurements alike in every locale. */
+/** Sums up measurements, and prints them alike in every locale. */
 public final class Numbers {
     private Numbers() {}
 
@@ -13,5 +14,10 @@ public final class Numbers {
                 .round(new MathContext(4))
                 .stripTrailingZeros()
                 .toPlainString();
+    }
+
+    public static double median(DoubleStream values) {
+        double[] sorted = values.sorted().toArray();
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 }

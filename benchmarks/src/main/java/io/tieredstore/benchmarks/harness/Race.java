@@ -29,7 +29,7 @@ final class Race {
         }
 
         double rate() {
-            return median(sorted(Round::perSecond));
+            return Numbers.median(rounds.stream().mapToDouble(Round::perSecond));
         }
     }
 
@@ -115,7 +115,7 @@ final class Race {
         lane.rounds().forEach(round -> latencies.add(round.latencies()));
         String line =
                 lane.entrant().name() + ": " + plain(lane.rate()) + "/s (" + range(lane.sorted(Round::perSecond)) + ")";
-        double overall = median(lane.sorted(Round::perSecondWithAfterwork));
+        double overall = Numbers.median(lane.rounds().stream().mapToDouble(Round::perSecondWithAfterwork));
         long operations = lane.rounds().stream().mapToLong(Round::operations).sum();
         return line
                 + (overall > 0.99 * lane.rate() ? "" : ", " + plain(overall) + "/s with the wait after each round")
@@ -131,9 +131,5 @@ final class Race {
 
     private static String range(double[] sorted) {
         return plain(sorted[0]) + " to " + plain(sorted[sorted.length - 1]);
-    }
-
-    private static double median(double[] sorted) {
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 }

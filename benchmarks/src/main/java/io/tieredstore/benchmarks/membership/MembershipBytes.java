@@ -37,6 +37,7 @@ public final class MembershipBytes implements Row {
 
         // What a deletion frees, since Redis's own buffers and statistics grow by a tenth as much as this filter.
         Set<String> keys = redis.keys("tm:*");
+        // Redis allocates statistics for a command when it first runs.
         redis.delete("absent");
         var memory = new RedisMemory(connections);
         redis.delete(keys);

@@ -2,6 +2,7 @@ package io.tieredstore.benchmarks.startup;
 
 import io.tieredstore.benchmarks.harness.Application;
 import io.tieredstore.benchmarks.harness.Bench;
+import io.tieredstore.benchmarks.harness.Numbers;
 import io.tieredstore.benchmarks.harness.Peer;
 import io.tieredstore.benchmarks.harness.Result;
 import io.tieredstore.benchmarks.harness.Row;
@@ -16,7 +17,6 @@ import java.time.Duration;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
@@ -41,10 +41,8 @@ public final class StartupGrowth implements Row {
             withFew.add(millisToFirstRead(bench, few));
             withMany.add(millisToFirstRead(bench, many));
         }
-        Collections.sort(withFew);
-        Collections.sort(withMany);
-        double ours = withMany.get(withMany.size() / 2);
-        double small = withFew.get(withFew.size() / 2);
+        double ours = Numbers.median(withMany.stream().mapToDouble(Double::doubleValue));
+        double small = Numbers.median(withFew.stream().mapToDouble(Double::doubleValue));
         return new Result(
                 ours / small, ours, small, "ms", List.of("16 tables: " + withFew, "12,288 tables: " + withMany));
     }

@@ -59,7 +59,6 @@ public final class Inspector implements AutoCloseable {
         closer.add(Chore.every(pause, NAME, () -> {
             // An instance that is still starting has better things to do, and would find its caches unproven.
             if (!starting.getAndSet(false)) {
-
                 inspectIfDue();
             }
         }));
