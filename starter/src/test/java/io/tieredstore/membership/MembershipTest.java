@@ -90,6 +90,27 @@ class MembershipTest {
         assertThat(share(seens.mightContainEach(seen(0, 10 * EXPECTED)))).isEqualTo(1);
     }
 
+    @Membership(expected = 2000, falsePositiveRate = 0.2, window = "1d")
+    record Mixed(long id) {}
+
+    interface Mixeds extends MembershipRepository<Mixed> {}
+
+    @Test
+    void largeBatch_overSeveralStages_answersInOrderAsSingleCallsDo() {
+        try (Instance own = application(Mixeds.class).start()) {
+            Mixeds filter = own.get(Mixeds.class);
+            List<Mixed> all = LongStream.range(0, 6000).mapToObj(Mixed::new).toList();
+            filter.addAll(all.stream().filter(value -> value.id() % 2 == 0).toList());
+
+            List<Boolean> answers = filter.mightContainEach(all);
+
+            assertThat(answers)
+                    .contains(false)
+                    .isEqualTo(all.stream().map(filter::mightContain).toList());
+            assertThat(all).allMatch(value -> value.id() % 2 == 1 || answers.get((int) value.id()));
+        }
+    }
+
     @Test
     void batches_takeOneRoundTripEach_andFieldsAreToldApart() {
         Pairs pairs = instance.get(Pairs.class);

@@ -37,12 +37,16 @@ final class FilterFormat {
         return out.array();
     }
 
+    int probeBytes() {
+        return Integer.BYTES + 2 * mostBits;
+    }
+
     Probe probe(byte[] value) {
         MessageDigest sha256 = Hashes.sha256();
         sha256.update(salt);
         var digest = ByteBuffer.wrap(sha256.digest(value));
         int shard = (int) Long.remainderUnsigned(digest.getLong(), layout.shards());
-        var out = ByteBuffer.allocate(Integer.BYTES + 2 * mostBits).putInt(digest.getInt());
+        var out = ByteBuffer.allocate(probeBytes()).putInt(digest.getInt());
         long seed = digest.getLong();
         for (int i = 0; i < mostBits; i++) {
             int bit = (int) (Hashes.of(seed + i / BITS_PER_HASH) >>> (9 * (i % BITS_PER_HASH))) & 511;

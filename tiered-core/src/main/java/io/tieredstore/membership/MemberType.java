@@ -72,8 +72,7 @@ public final class MemberType<T> {
     }
 
     // Equal sets or maps could be written differently, and a value that was added would not be found. This comes before
-    // the
-    // model's own check, whose remedy is JSON.
+    // the model's own check, whose remedy is JSON.
     private static void refuseJsonFields(Class<?> type, Conversions conversions) {
         conversions.firstFieldWithoutColumnType(type).ifPresent(field -> {
             throw new TieredConfigurationException(

@@ -12,6 +12,7 @@ import io.tieredstore.support.Tier;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
@@ -22,6 +23,7 @@ import org.springframework.dao.DataAccessResourceFailureException;
 public final class MembershipFilter<T> {
 
     private static final Script PROBE = Script.of(MembershipFilter.class, "probe.lua");
+    private static final Comparator<Probe> BY_SHARD = Comparator.comparingInt(probe -> probe.shard);
 
     private final MemberType<T> type;
     private final DurableRedis redis;
@@ -57,12 +59,20 @@ public final class MembershipFilter<T> {
         return tests.perform(values).stream().map(probe -> probe.present).toList();
     }
 
+    // The script reads a shard's header once for all its probes, and for many of them its stages too.
+    private static List<Probe> byShard(List<Probe> probes) {
+        var sorted = new ArrayList<>(probes);
+        sorted.sort(BY_SHARD);
+        return sorted;
+    }
+
     private final class Lane {
         private final boolean writes;
         private final byte[] operation;
         private final byte[] stages = format.stages();
         private final byte[] generations = Script.argument(layout.generations());
         private final byte[] generationMillis = Script.argument(layout.generationMillis());
+        private final byte[] probeBytes = Script.argument(format.probeBytes());
         private final LongAdder count = new LongAdder();
         private final Lanes<Probe> lanes =
                 new Lanes<>(redis, probe -> probe.shard, probes -> Lanes.inTurn(probes, this::run));
@@ -85,7 +95,7 @@ public final class MembershipFilter<T> {
             var probes = new ArrayList<Probe>(values.size());
             values.forEach(value -> probes.add(format.probe(type.encode(value))));
             count.add(probes.size());
-            for (List<Probe> part : Chunks.of(probes, DurableRedis.ITEMS_PER_SCRIPT)) {
+            for (List<Probe> part : Chunks.of(byShard(probes), DurableRedis.ITEMS_PER_SCRIPT)) {
                 check(lanes.perform(part));
                 part.forEach(probe -> check(probe.failure));
             }
@@ -101,18 +111,36 @@ public final class MembershipFilter<T> {
             }
         }
 
-        private CompletableFuture<?> run(List<Probe> probes) {
-            int ring = layout.generations();
-            var keys = new byte[probes.size() * ring][];
-            Arrays.setAll(keys, i -> format.key(probes.get(i / ring).shard, i % ring));
-            var bits = ByteBuffer.allocate(probes.size() * probes.get(0).bits.length);
-            probes.forEach(probe -> bits.put(probe.bits));
-            return redis.run(PROBE, writes, keys, operation, stages, generations, generationMillis, bits.array())
+        private CompletableFuture<?> run(List<Probe> gathered) {
+            List<Probe> probes = byShard(gathered);
+            var keys = new ArrayList<byte[]>();
+            var bits = ByteBuffer.allocate(probes.size() * (Integer.BYTES + format.probeBytes()));
+            for (int from = 0, to = 0; from < probes.size(); from = to) {
+                int shard = probes.get(from).shard;
+                while (to < probes.size() && probes.get(to).shard == shard) {
+                    to++;
+                }
+                for (int generation = 0; generation < layout.generations(); generation++) {
+                    keys.add(format.key(shard, generation));
+                }
+                bits.putInt(to - from);
+                probes.subList(from, to).forEach(probe -> bits.put(probe.bits));
+            }
+            return redis.run(
+                            PROBE,
+                            writes,
+                            keys.toArray(byte[][]::new),
+                            operation,
+                            stages,
+                            generations,
+                            generationMillis,
+                            probeBytes,
+                            Arrays.copyOf(bits.array(), bits.position()))
                     .thenAccept(reply -> {
                         for (int i = 0; i < probes.size(); i++) {
                             probes.get(i).failure = reply.failure();
                             probes.get(i).present = reply.failure() == null
-                                    && reply.values().get(i).equals(1L);
+                                    && ((byte[]) reply.values().get(0))[i] == '1';
                         }
                     });
         }
