@@ -14,6 +14,7 @@ import io.tieredstore.ops.job.Stores;
 import io.tieredstore.ops.move.ColumnTypes;
 import io.tieredstore.ops.move.DropColumnWork;
 import io.tieredstore.ops.schema.Instances;
+import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.Closer;
 import io.tieredstore.support.TieredConfigurationException;
@@ -33,6 +34,7 @@ public final class Automation implements AutoCloseable {
     private static final String LEASE = "housekeeping";
     private static final Duration HOUSEKEEPING_EVERY = Duration.ofMinutes(1);
     private static final Duration LOOK_EVERY = Duration.ofMillis(500);
+    private static final Duration LOOK_FOR_JOBS_EVERY = Duration.ofSeconds(1);
     private static final Duration RETRY_AFTER = Duration.ofDays(1);
     private static final Duration PROPOSE_AGAIN_AFTER = Duration.ofDays(30);
 
@@ -40,6 +42,7 @@ public final class Automation implements AutoCloseable {
     private final OperationSettings settings;
     private final Instances instances;
     private final Works works;
+    private final Alarm jobsChanged = new Alarm();
     private final Jobs jobs;
     private final Closer closer = new Closer();
 
@@ -48,7 +51,7 @@ public final class Automation implements AutoCloseable {
         this.settings = settings;
         this.instances = new Instances(catalog);
         this.works = new Works(catalog, instances, stores, settings, databusEnabled);
-        this.jobs = new Jobs(catalog, works);
+        this.jobs = new Jobs(catalog, works, jobsChanged);
     }
 
     Jobs jobs() {
@@ -93,7 +96,7 @@ public final class Automation implements AutoCloseable {
         closer.add(Chore.every(Instances.ANNOUNCE_EVERY, "presence", instances::announce));
         // For modes, tables that have moved, and the revision that the Databus names in its proofs.
         closer.add(Chore.every(LOOK_EVERY, "catalog-changes", catalog::refresh));
-        closer.add(Chore.every(LOOK_EVERY, "jobs", new JobRunner(catalog, works)));
+        closer.add(Chore.every(() -> LOOK_FOR_JOBS_EVERY, jobsChanged, "jobs", new JobRunner(catalog, works)));
         if (catalog.ddl() == DdlMode.AUTO) {
             closer.add(Chore.every(HOUSEKEEPING_EVERY, LEASE, this::keepHouse));
         }

@@ -5,6 +5,7 @@ import io.tieredstore.catalog.Catalog;
 import io.tieredstore.ops.Job;
 import io.tieredstore.ops.Plan;
 import io.tieredstore.ops.Task;
+import io.tieredstore.support.Alarm;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -22,8 +23,11 @@ public final class Jobs {
     private final JobTable table;
     private final AuditTrail audit;
     private final Function<Task, Work> works;
+    private final Alarm runner;
 
-    public Jobs(Catalog catalog, Function<Task, Work> works) {
+    /** {@code runner} rings when there may be work for this instance's {@link JobRunner}. */
+    public Jobs(Catalog catalog, Function<Task, Work> works, Alarm runner) {
+        this.runner = runner;
         this.table = new JobTable(catalog);
         this.audit = new AuditTrail(catalog);
         this.works = works;
@@ -39,7 +43,9 @@ public final class Jobs {
         Plan plan = plan(task);
         long id = table.add(task, plan, plan.needsApproval() ? Job.State.PROPOSED : Job.State.QUEUED, rowsPerSecond);
         audit.note(actor, (plan.needsApproval() ? "Proposed" : "Started") + " job " + id + ": " + plan.summary());
-        return get(id);
+        Job job = get(id);
+        runner.ring();
+        return job;
     }
 
     /** Starts it, unless it is open already, or has failed or been cancelled within the time. */
@@ -87,6 +93,7 @@ public final class Jobs {
                     "Job " + id + " is " + job.state() + ", and that is only for jobs that " + needed + ".");
         }
         audit.note(actor, action + " job " + id);
+        runner.ring();
         return job;
     }
 
