@@ -18,7 +18,7 @@ import java.util.List;
 public final class IdleCpu implements Row {
 
     private static final Duration WINDOW = Duration.ofMinutes(1);
-    private static final int WINDOWS = 8;
+    private static final int WINDOWS = 20;
 
     @Override
     public Result run(Bench bench) throws IOException {
@@ -33,8 +33,12 @@ public final class IdleCpu implements Row {
             percentages.add(100.0 * (used - before) / WINDOW.toNanos());
             before = used;
         }
-        // Tasks that run a few times a second keep the compiler busy for minutes.
-        double mean = (percentages.get(WINDOWS - 2) + percentages.get(WINDOWS - 1)) / 2;
+        // The compiler works for about ten minutes on tasks that run a few times a second.
+        double mean = percentages.stream()
+                .skip(WINDOWS / 2)
+                .mapToDouble(Double::doubleValue)
+                .average()
+                .orElseThrow();
         return new Result(
                 mean,
                 mean,
