@@ -14,6 +14,8 @@ import io.tieredstore.testing.TcpProxy;
 import io.tieredstore.testing.TestDatabase;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.YearMonth;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 
@@ -69,7 +72,24 @@ class MySqlStreamTest extends StreamContract {
         TcpProxy.Count statements = proxy.count("SELECT", "`reading_0");
 
         assertThat(readings.latest("silent", 10)).containsExactly(reading("silent", 0));
-        assertThat(statements.get()).isEqualTo(2);
+        assertThat(statements.get()).isEqualTo(3);
+    }
+
+    @Test
+    void latest_inTheTwoNewestMonths_takesOneRoundTripAndKeepsTheOrder() {
+        Instant nextMonth = YearMonth.now(ZoneOffset.UTC)
+                .plusMonths(1)
+                .atDay(1)
+                .atStartOfDay()
+                .toInstant(ZoneOffset.UTC);
+        List<Reading> sent = LongStream.range(-3, 2)
+                .mapToObj(millis -> new Reading("active", nextMonth.plusMillis(millis), null, "1"))
+                .toList();
+        readings.appendAll(sent);
+        TcpProxy.Count statements = proxy.count("SELECT", "`reading_0");
+
+        assertThat(readings.latest("active", 3)).containsExactly(sent.get(4), sent.get(3), sent.get(2));
+        assertThat(statements.get()).isEqualTo(1);
     }
 
     @Test

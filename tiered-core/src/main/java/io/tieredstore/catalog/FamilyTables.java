@@ -189,9 +189,10 @@ public final class FamilyTables {
                 .toList();
     }
 
-    /** The periods that there are now from one time to another, oldest first. */
-    public List<Integer> between(LocalDateTime from, LocalDateTime to) {
-        return load(Sql.of(" AND period BETWEEN ? AND ?", periodOf(from), periodOf(to)), known).stream()
+    /** The periods that there are now from one time to another, oldest first. None unless the condition holds. */
+    public List<Integer> between(LocalDateTime from, LocalDateTime to, Sql condition) {
+        Sql wanted = Sql.of(" AND period BETWEEN ? AND ? AND ", periodOf(from), periodOf(to));
+        return load(wanted.append(condition), known).stream()
                 .map(Placement::period)
                 .toList();
     }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Messages in tables by device hash and month, clustered by device and time. */
-final class MySqlMessages implements MessageStore {
+final class MySqlMessages {
     private static final int MONTHS_PER_PROBE = 48;
     // One order for all writers keeps two resends of the same messages from deadlocking.
     private static final Comparator<Message> LOCK_ORDER = Comparator.comparing(Message::time)
@@ -51,11 +52,6 @@ final class MySqlMessages implements MessageStore {
         return rows.tables().tableFor(message.device(), message.time());
     }
 
-    @Override
-    public void write(List<Message> messages) {
-        write(messages, Database::work);
-    }
-
     /** All or nothing on each database. */
     void write(List<Message> messages, Function<Database, Pool> via) {
         rows.tables().following(() -> attempt(messages, via));
@@ -78,24 +74,28 @@ final class MySqlMessages implements MessageStore {
         });
     }
 
-    @Override
-    public Stream<@Nullable Object[]> read(Selection selection) {
-        var months = new ArrayList<>(rows.tables().between(selection.from(), selection.to()));
+    /** The months that the selection may have messages in, oldest first. None unless the catalog meets the condition. */
+    List<Integer> monthsOf(Selection selection, Sql condition) {
+        return rows.tables().between(selection.from(), selection.to(), condition);
+    }
+
+    /** Rows of those months ordered by time, then digest, read as they are needed. */
+    Stream<@Nullable Object[]> read(Selection selection, List<Integer> oldestFirst) {
+        var months = new ArrayList<>(oldestFirst);
         if (selection.newestFirst()) {
             Collections.reverse(months);
         }
-        Stream<Integer> inUse = Lazily.flatMap(
-                Chunks.of(months, MONTHS_PER_PROBE).stream(),
+        // The latest messages are nearly always in this month, whose tables come second to those made ahead.
+        List<Integer> likely = months.subList(0, selection.newestFirst() ? Math.min(2, months.size()) : 0);
+        Stream<Integer> others = Lazily.flatMap(
+                Chunks.of(months.subList(likely.size(), months.size()), MONTHS_PER_PROBE).stream(),
                 some -> rows.tables().following(() -> withMessages(some, selection)));
         Stream<List<@Nullable Object[]>> pages = Lazily.flatMap(
-                inUse,
-                month -> Lazily.<@Nullable Object[]>pages(
+                Stream.concat(Stream.of(likely), others.map(List::of)),
+                together -> Lazily.<@Nullable Object[]>pages(
                         selection.limit(),
                         Sql::sizeOf,
-                        (last, limit) -> rows.tables()
-                                .following(() -> tableOf(month, selection)
-                                        .map(table -> page(table, selection, last, limit))
-                                        .orElse(List.of()))));
+                        (last, limit) -> rows.tables().following(() -> page(together, selection, last, limit))));
         return Lazily.<List<@Nullable Object[]>, @Nullable Object[]>flatMap(pages, List::stream)
                 .limit(selection.limit());
     }
@@ -136,8 +136,21 @@ final class MySqlMessages implements MessageStore {
                 selection.to());
     }
 
+    /** Of two months at most, so that those on one database are never apart. */
     private List<@Nullable Object[]> page(
-            Table table, Selection selection, @Nullable Object @Nullable [] last, int limit) {
+            List<Integer> months, Selection selection, @Nullable Object @Nullable [] last, int limit) {
+        // Statements rather than a union, whose parts MySQL would copy to temporary tables and could give in any order.
+        var selects = new LinkedHashMap<Database, Sql>();
+        months.forEach(month -> tableOf(month, selection)
+                .ifPresent(table -> selects.computeIfAbsent(table.database(), d -> new Sql())
+                        .separate(";")
+                        .append(select(table, selection, last, limit))));
+        List<@Nullable Object[]> found =
+                databases.query(selects, Database::work, rows.sql().reader());
+        return found.subList(0, Math.min(limit, found.size()));
+    }
+
+    private Sql select(Table table, Selection selection, @Nullable Object @Nullable [] last, int limit) {
         Sql sql = rows.sql().selectFrom(table).append(inRange(selection));
         if (selection.type() != null) {
             sql.append(" AND " + Sql.quote(format.typeColumn()) + "=").value(selection.type());
@@ -151,8 +164,7 @@ final class MySqlMessages implements MessageStore {
                     last[Message.DIGEST]));
         }
         String direction = selection.newestFirst() ? " DESC" : "";
-        sql.append(" ORDER BY " + time + direction + "," + digest + direction + " LIMIT " + limit);
-        return table.database().work().query(sql, rows.sql().reader());
+        return sql.append(" ORDER BY " + time + direction + "," + digest + direction + " LIMIT " + limit);
     }
 
     /** Every message, table after table. */

@@ -119,8 +119,10 @@ final class RoutedMessages implements MessageStore {
 
     @Override
     public Stream<@Nullable Object[]> read(Selection selection) {
-        if (!place().equals(StreamRecord.IN_HBASE)) {
-            return mysql.read(selection);
+        // One question to the catalog usually gives both the place and the months.
+        List<Integer> months = inHBase ? List.of() : mysql.monthsOf(selection, record.whileNotInHBase());
+        if (!months.isEmpty() || !place().equals(StreamRecord.IN_HBASE)) {
+            return mysql.read(selection, months);
         }
         Tier.HBASE.answered();
         return hbase().read(selection);

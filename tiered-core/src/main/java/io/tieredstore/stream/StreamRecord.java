@@ -76,6 +76,11 @@ final class StreamRecord {
                 .orElseThrow();
     }
 
+    /** A condition for a query of the catalog. */
+    Sql whileNotInHBase() {
+        return Sql.of("(SELECT value FROM tiered_setting WHERE name = ?) <> ?", placeSetting, IN_HBASE);
+    }
+
     /** Begins a move or joins the one that has begun, and returns the place that marks it. Empty if it is over. */
     Optional<String> beginMove() {
         String place = place();
