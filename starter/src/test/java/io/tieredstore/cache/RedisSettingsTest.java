@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tieredstore.annotation.Sharded;
 import io.tieredstore.devservices.LocalServer;
 import io.tieredstore.engine.Engine;
+import io.tieredstore.redis.RedisLink;
 import io.tieredstore.repository.TieredRepository;
 import io.tieredstore.testing.Instance;
 import io.tieredstore.testing.RedisAdmin;
@@ -23,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.TransientDataAccessResourceException;
 import org.springframework.data.annotation.Id;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** Ways of running one Redis that look harmless. */
 class RedisSettingsTest {
@@ -118,5 +120,28 @@ class RedisSettingsTest {
             RedisAdmin.on(primary, redis -> redis.configSet("min-replicas-to-write", "0"));
             assertThat(scores.incrementPoints(2L)).isEqualTo(1);
         }
+    }
+
+    @Test
+    void singleRedis_thatHasBecomeAReplica_isConnectedToAtTheRetryPace() {
+        Servers.required("REDISSERVER");
+        try (LocalServer primary = Servers.newRedis();
+                LocalServer demoted = Servers.newRedis();
+                TcpProxy proxy = TcpProxy.to(demoted.port());
+                RedisLink link = linkTo(proxy.port())) {
+            eventually().until(() -> link.session(0) != null);
+            RedisAdmin.on(demoted, redis -> redis.replicaof("127.0.0.1", primary.port()));
+            eventually().until(() -> link.session(0) == null);
+
+            long start = System.nanoTime();
+            TcpProxy.Count connections = proxy.count("HELLO");
+            eventually().pollInterval(Duration.ofMillis(10)).until(() -> connections.get() > 6);
+
+            assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(6 * 140));
+        }
+    }
+
+    private static RedisLink linkTo(int port) {
+        return new RedisLink(new LettuceConnectionFactory("127.0.0.1", port), Duration.ofSeconds(1));
     }
 }

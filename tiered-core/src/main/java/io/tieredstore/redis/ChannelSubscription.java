@@ -68,7 +68,7 @@ final class ChannelSubscription implements AutoCloseable {
     private void open(RedisURI uri) {
         disconnect();
         connection = client.connectPubSub(ByteArrayCodec.INSTANCE, uri);
-        RedisSession.ringOnLoss(connection, alarm);
+        RedisSession.onLoss(connection, alarm::ring);
         connection.addListener(new RedisPubSubAdapter<>() {
             @Override
             public void message(byte[] from, byte[] message) {

@@ -125,7 +125,12 @@ final class RedisServer implements AutoCloseable {
         try {
             var opened = new RedisSession(
                     uri, connection, ServerInfo.parse(connection.sync().info()));
-            RedisSession.ringOnLoss(connection, hurry);
+            RedisSession.onLoss(connection, () -> {
+                // A session that was given up here waits its turn to be retried.
+                if (opened.equals(session)) {
+                    hurry.ring();
+                }
+            });
             session = opened;
             return opened;
         } catch (RuntimeException e) {

@@ -6,7 +6,6 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.async.RedisAsyncCommands;
-import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Combiner;
 import io.tieredstore.support.Combiner.Call;
 import java.util.List;
@@ -74,11 +73,12 @@ public final class RedisSession {
         close(connection);
     }
 
-    static void ringOnLoss(StatefulConnection<?, ?> connection, Alarm alarm) {
+    /** Runs the task, which must not block, when either side closes the connection. */
+    static void onLoss(StatefulConnection<?, ?> connection, Runnable task) {
         connection.addListener(new RedisConnectionStateListener() {
             @Override
             public void onRedisDisconnected(RedisChannelHandler<?, ?> lost) {
-                alarm.ring();
+                task.run();
             }
         });
     }
