@@ -247,6 +247,21 @@ class DropAndBackupTest {
     }
 
     @Test
+    void jobs_inAQueue_followOneAnotherWithoutWaitingForTheNextLook() {
+        Blog.fill(posts, 201701, 1);
+        List<Job> queued = IntStream.range(0, 5)
+                .mapToObj(i -> operations.start(new Task.Backup("post", 201701, "queued" + i)))
+                .toList();
+
+        queued.forEach(job -> Blog.awaitDone(operations, job));
+
+        assertThat(Duration.between(
+                        operations.job(queued.get(2).id()).updated(),
+                        operations.job(queued.get(4).id()).updated()))
+                .isLessThan(Duration.ofSeconds(2));
+    }
+
+    @Test
     void dropPeriod_thatHasNotEnded_isRefused() {
         int now = Periods.of(ShardPeriod.MONTH, System.currentTimeMillis());
 

@@ -96,7 +96,8 @@ public final class Automation implements AutoCloseable {
         closer.add(Chore.every(Instances.ANNOUNCE_EVERY, "presence", instances::announce));
         // For modes, tables that have moved, and the revision that the Databus names in its proofs.
         closer.add(Chore.every(LOOK_EVERY, "catalog-changes", catalog::refresh));
-        closer.add(Chore.every(() -> LOOK_FOR_JOBS_EVERY, jobsChanged, "jobs", new JobRunner(catalog, works)));
+        closer.add(Chore.every(
+                () -> LOOK_FOR_JOBS_EVERY, jobsChanged, "jobs", new JobRunner(catalog, works, jobsChanged)));
         if (catalog.ddl() == DdlMode.AUTO) {
             closer.add(Chore.every(HOUSEKEEPING_EVERY, LEASE, this::keepHouse));
         }

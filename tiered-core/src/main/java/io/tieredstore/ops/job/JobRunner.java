@@ -5,6 +5,7 @@ import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Leases;
 import io.tieredstore.ops.Job;
 import io.tieredstore.ops.Task;
+import io.tieredstore.support.Alarm;
 import io.tieredstore.support.Chore;
 import io.tieredstore.support.TieredConfigurationException;
 import io.tieredstore.support.Waits;
@@ -38,12 +39,15 @@ public final class JobRunner implements Runnable {
     private final Leases leases;
     private final AuditTrail audit;
     private final Function<Task, Work> works;
+    private final Alarm again;
 
-    public JobRunner(Catalog catalog, Function<Task, Work> works) {
+    /** {@code again} rings after each job, since another may wait behind it. */
+    public JobRunner(Catalog catalog, Function<Task, Work> works, Alarm again) {
         this.table = new JobTable(catalog);
         this.leases = new Leases(catalog);
         this.audit = new AuditTrail(catalog);
         this.works = works;
+        this.again = again;
     }
 
     @Override
@@ -54,6 +58,7 @@ public final class JobRunner implements Runnable {
         try {
             // Again, because the holder before may have ended it meanwhile.
             next().ifPresent(this::carryOut);
+            again.ring();
         } finally {
             // A shutdown hands over at once, and the interruption would keep it from that.
             boolean interrupted = Thread.interrupted();
