@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
@@ -35,6 +36,15 @@ abstract class FailoverContract<R extends ReplicatedRedis> {
         redis.properties("spring.data.redis").forEach(fleet::with);
         fleet.with("tiered.counters.timeout", "30s");
         members = List.of(fleet.join(), fleet.join());
+    }
+
+    // A replica that the last test has restarted is safe to promote only once the instances know of it.
+    @BeforeEach
+    void awaitReplicas() {
+        int replicas = redis.replicasOf(redis.primaryOf("any")).size();
+        eventually()
+                .until(() -> members.stream()
+                        .allMatch(member -> member.instance().measure("tiered.redis.replicas") == replicas));
     }
 
     @AfterAll

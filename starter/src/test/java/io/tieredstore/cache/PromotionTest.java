@@ -14,6 +14,7 @@ import io.tieredstore.testing.RedisAdmin;
 import io.tieredstore.testing.Servers;
 import io.tieredstore.testing.TcpProxy;
 import io.tieredstore.testing.Threads;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -79,6 +80,32 @@ class PromotionTest {
                 .with(
                         "spring.data.redis.masterreplica.nodes",
                         "127.0.0.1:" + second.port() + ",127.0.0.1:" + first.port());
+    }
+
+    @Test
+    void replicaThatHasJustJoined_isWaitedFor() {
+        Instance instance =
+                closer.add(listingBoth().with("tiered.counters.timeout", "30s").start());
+        Traffic.Scores scores = instance.get(Traffic.Scores.class);
+        LocalServer third = closer.add(Servers.newRedis());
+        TcpProxy joining = closer.add(TcpProxy.to(first.port()));
+        assertThat(scores.incrementPoints(1L)).isEqualTo(1);
+        RedisAdmin.on(third, redis -> redis.replicaof("127.0.0.1", joining.port()));
+        assertThat(RedisAdmin.<Long>on(first, redis -> {
+                    redis.incr("probe");
+                    return redis.waitForReplication(2, 30_000);
+                }))
+                .isEqualTo(2);
+
+        joining.freeze();
+        var increment = Threads.start(() -> scores.incrementPoints(1L));
+
+        eventually()
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> increment.isDone() || instance.measure("tiered.redis.replicas") == 2);
+        assertThat(increment).isNotDone();
+        joining.restore();
+        assertThat(increment.join()).isEqualTo(2);
     }
 
     @Test

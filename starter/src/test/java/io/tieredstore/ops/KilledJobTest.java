@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 /** Jobs under the fault harness's load, whose runner is killed halfway. */
 class KilledJobTest {
 
-    private static final int SLOW = 150;
+    private static final int SLOW = 450;
 
     @Test
     void moveAndSplit_killedHalfwayAndResumed_loseNothingAndPauseWritesUnderASecond() {

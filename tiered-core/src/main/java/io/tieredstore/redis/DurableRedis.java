@@ -268,13 +268,17 @@ public final class DurableRedis implements AutoCloseable {
                 reply.complete(answer);
                 return;
             }
-            var unused = session.replicated(replicas).whenComplete((replicated, failure) -> {
-                if (failure == null && replicated) {
+            var unused = session.replicated(replicas).whenComplete((confirmed, failure) -> {
+                // One that has joined since the last probe can be promoted too.
+                int needed = failure != null || settings.replicas() != null
+                        ? replicas
+                        : Math.max(replicas, confirmed.inStep());
+                if (failure == null && confirmed.replicas() >= needed) {
                     reply.complete(answer);
                 } else {
                     mayHaveRun = true;
                     server.probeSoon();
-                    resend(started, "did not get the change to " + replicas + " replicas", failure);
+                    resend(started, "did not get the change to " + needed + " replicas", failure);
                 }
             });
         }

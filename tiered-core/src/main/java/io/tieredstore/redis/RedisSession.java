@@ -15,13 +15,16 @@ import java.util.concurrent.CompletionStage;
 /** One connection to one incarnation of a server. It is never reconnected, so whoever holds it knows who answers. */
 public final class RedisSession {
 
+    /** How many replicas have all that was written on this connection, and how many were in step right after. */
+    record Confirmation(long replicas, int inStep) {}
+
     // WAIT holds up the whole connection, so it is kept short, and one serves all who wait.
     private static final long REPLICA_WAIT_MILLIS = 100;
 
     private final String name;
     private final int database;
     private final StatefulRedisConnection<byte[], byte[]> connection;
-    private final Combiner<Integer, Boolean> replication = new Combiner<>("Redis", 100_000, 100_000, this::await);
+    private final Combiner<Integer, Confirmation> replication = new Combiner<>("Redis", 100_000, 100_000, this::await);
     private volatile ServerInfo info;
 
     RedisSession(RedisURI uri, StatefulRedisConnection<byte[], byte[]> connection, ServerInfo info) {
@@ -53,16 +56,19 @@ public final class RedisSession {
         info = latest;
     }
 
-    /** Whether so many replicas have all that was written on this connection so far. */
-    CompletableFuture<Boolean> replicated(int replicas) {
+    /** Waits a moment for so many replicas. */
+    CompletableFuture<Confirmation> replicated(int replicas) {
         return replication.submit(replicas);
     }
 
-    private CompletionStage<?> await(List<Call<Integer, Boolean>> calls) {
+    private CompletionStage<?> await(List<Call<Integer, Confirmation>> calls) {
         int most = calls.stream().mapToInt(Call::request).max().orElseThrow();
         return commands()
                 .waitForReplication(most, REPLICA_WAIT_MILLIS)
-                .thenAccept(have -> calls.forEach(call -> call.complete(have >= call.request())));
+                .thenCombine(
+                        commands().info("replication"),
+                        (have, text) -> new Confirmation(have, ServerInfo.replicasInStep(text)))
+                .thenAccept(confirmation -> calls.forEach(call -> call.complete(confirmation)));
     }
 
     boolean isOpen() {

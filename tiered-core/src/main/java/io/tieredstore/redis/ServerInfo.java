@@ -21,7 +21,6 @@ record ServerInfo(
     private static final Pattern IN_STEP = Pattern.compile("state=online,offset=(\\d+),lag=[01]\\b");
 
     static ServerInfo parse(String text) {
-        boolean nothingWritten = field(text, "master_repl_offset").equals("0");
         return new ServerInfo(
                 field(text, "run_id") + "/" + field(text, "master_replid"),
                 !field(text, "role").equals("slave"),
@@ -29,10 +28,15 @@ record ServerInfo(
                 field(text, "cluster_enabled").equals("1"),
                 field(text, "maxmemory_policy"),
                 field(text, "aof_enabled").equals("1"),
-                (int) IN_STEP.matcher(text)
-                        .results()
-                        .filter(replica -> nothingWritten || !replica.group(1).equals("0"))
-                        .count());
+                replicasInStep(text));
+    }
+
+    static int replicasInStep(String text) {
+        boolean nothingWritten = field(text, "master_repl_offset").equals("0");
+        return (int) IN_STEP.matcher(text)
+                .results()
+                .filter(replica -> nothingWritten || !replica.group(1).equals("0"))
+                .count();
     }
 
     // Parsing all 200 lines twice a second would be much of an idle application's work.
