@@ -101,6 +101,11 @@ public final class Switches {
         return Sql.of("DELETE FROM tiered_setting WHERE name = ? AND value = ?", settingOf(family), json);
     }
 
+    /** Call before writes are held up. A JVM is slow to write and read its first switch. */
+    public static void rehearse(Switch change) {
+        JsonMapper.shared().readValue(JsonMapper.shared().writeValueAsString(change), Switch.class);
+    }
+
     /** Call with the family's schema lock, and with the lock on the decider's table. */
     public void announce(Switch change) {
         Assert.state(

@@ -1,5 +1,7 @@
 package io.tieredstore.ops.move;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tieredstore.catalog.Catalog;
 import io.tieredstore.catalog.Dropped;
 import io.tieredstore.catalog.GivingWay;
@@ -7,6 +9,7 @@ import io.tieredstore.catalog.Placement;
 import io.tieredstore.catalog.Rename;
 import io.tieredstore.catalog.ScratchNames;
 import io.tieredstore.catalog.Switch;
+import io.tieredstore.catalog.Switches;
 import io.tieredstore.catalog.TableDdl;
 import io.tieredstore.catalog.TableFacts;
 import io.tieredstore.model.TableFamily;
@@ -170,9 +173,11 @@ final class TableMove {
                 // Its owner's migrations go on, and the feed does not show a new trigger.
                 TableChecks.check(List.of(step));
             }
+            Switch change = plannedSwitch();
+            Switches.rehearse(change);
             run.confirm();
             long start = System.nanoTime();
-            switched.set(underLock("WRITE", this::decide));
+            switched.set(underLock("WRITE", fence -> decide(fence, change)));
             catalog.switches().settle(stored.name());
             if (switched.get()) {
                 LOG.info(
@@ -188,7 +193,20 @@ final class TableMove {
         return switched.get();
     }
 
-    private boolean decide(Session fence) {
+    private Switch plannedSwitch() {
+        boolean adopted = step.takeover() != null;
+        Rename retirement =
+                Rename.of(source, adopted ? Takeover.retiredName(stored.name()) : ScratchNames.MOVED + number);
+        var renames = new ArrayList<Rename>();
+        copies.forEach((target, table) -> renames.add(Rename.of(table, target.name())));
+        return Switch.to(
+                next,
+                retirement,
+                renames,
+                adopted ? null : Dropped.replaced(number, before, "replaced by job " + run.id(), retirement));
+    }
+
+    private boolean decide(Session fence, Switch change) {
         long start = System.nanoTime();
         BooleanSupplier inTime = () -> System.nanoTime() - start < FENCE_LIMIT.toNanos();
         try {
@@ -206,19 +224,9 @@ final class TableMove {
         if (takeover != null) {
             takeover.beforeSwitch(fence);
         }
-        Rename retirement =
-                Rename.of(source, takeover == null ? ScratchNames.MOVED + number : Takeover.retiredName(stored.name()));
-        var renames = new ArrayList<Rename>();
-        copies.forEach((target, table) -> renames.add(Rename.of(table, target.name())));
-        catalog.switches()
-                .announce(Switch.to(
-                        next,
-                        retirement,
-                        renames,
-                        takeover == null
-                                ? Dropped.replaced(number, before, "replaced by job " + run.id(), retirement)
-                                : null));
-        fence.execute(Sql.of("ALTER TABLE " + source.quoted() + " RENAME TO " + Sql.quote(retirement.to())));
+        catalog.switches().announce(change);
+        fence.execute(Sql.of("ALTER TABLE " + source.quoted() + " RENAME TO "
+                + Sql.quote(requireNonNull(change.decider()).to())));
         return true;
     }
 
