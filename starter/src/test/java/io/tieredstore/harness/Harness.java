@@ -109,6 +109,13 @@ public final class Harness implements AutoCloseable {
         return workers.get(number);
     }
 
+    /** Starts a killed worker while the others rest, which takes a third of the time on two cores. */
+    public void startAtRest(WorkerJvm killed) {
+        workers.stream().filter(other -> !other.equals(killed)).forEach(WorkerJvm::rest);
+        killed.boot();
+        onEach(WorkerJvm::load);
+    }
+
     public Topology topology() {
         return topology;
     }

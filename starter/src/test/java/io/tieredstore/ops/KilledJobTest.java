@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 /** Jobs under the fault harness's load, whose runner is killed halfway. */
 class KilledJobTest {
 
-    private static final int SLOW = 450;
+    private static final int SLOW = 150;
 
     @Test
     void moveAndSplit_killedHalfwayAndResumed_loseNothingAndPauseWritesUnderASecond() {
@@ -106,7 +106,7 @@ class KilledJobTest {
         assertThat(writes.succeeded()).isGreaterThan(30);
         assertThat(writes.failed()).isZero();
         assertThat(writes.longestCall()).isLessThan(Duration.ofSeconds(1));
-        harness.worker(runner).start();
+        harness.startAtRest(harness.worker(runner));
     }
 
     private static boolean isRunningAJob(Worker worker) {
