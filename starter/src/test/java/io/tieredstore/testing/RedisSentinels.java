@@ -3,6 +3,7 @@ package io.tieredstore.testing;
 import static io.tieredstore.testing.Instance.eventually;
 import static java.util.stream.Collectors.joining;
 
+import io.lettuce.core.RedisLoadingException;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.output.MapOutput;
 import io.lettuce.core.protocol.CommandArgs;
@@ -137,7 +138,10 @@ public final class RedisSentinels extends ReplicatedRedis {
     }
 
     private void follow(LocalServer replica, LocalServer primary) {
-        on(replica, redis -> redis.replicaof("127.0.0.1", tlsPort(primary)));
+        // With a password, a server counts as started while it still loads its file.
+        eventually()
+                .ignoreException(RedisLoadingException.class)
+                .untilAsserted(() -> on(replica, redis -> redis.replicaof("127.0.0.1", tlsPort(primary))));
     }
 
     private static Map<String, String> describe(LocalServer sentinel) {
