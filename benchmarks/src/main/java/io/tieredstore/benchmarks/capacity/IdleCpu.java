@@ -18,7 +18,7 @@ import java.util.List;
 public final class IdleCpu implements Row {
 
     private static final Duration WINDOW = Duration.ofMinutes(1);
-    private static final int WINDOWS = 20;
+    private static final int WINDOWS = 16;
 
     @Override
     public Result run(Bench bench) throws IOException {
@@ -33,7 +33,7 @@ public final class IdleCpu implements Row {
             percentages.add(100.0 * (used - before) / WINDOW.toNanos());
             before = used;
         }
-        // The compiler works for about ten minutes on tasks that run a few times a second.
+        // The compiler works for minutes on tasks that run a few times a second.
         double mean = percentages.stream()
                 .skip(WINDOWS / 2)
                 .mapToDouble(Double::doubleValue)
