@@ -1,5 +1,6 @@
 package io.tieredstore.harness;
 
+import static io.tieredstore.testing.Instance.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tieredstore.harness.Violation.Rule;
@@ -81,11 +82,27 @@ public final class Harness implements AutoCloseable {
             return null;
         });
         tables.growBallast(options.ballast);
+        if (options.rehearsed) {
+            rehearseTakeover();
+        }
         assertThat(awaitProven())
                 .as("whether the caches were proven at the start")
                 .isTrue();
         onEach(WorkerJvm::load);
         log("seed " + options.seed + ", under load");
+    }
+
+    private void rehearseTakeover() {
+        eventually().until(() -> worker(0).call(worker -> worker.instance().isProven()));
+        int leader = worker(0).call(worker -> worker.instance().isLeader()) ? 0 : 1;
+        Faults.pause(leader)
+                .harm()
+                .apply(
+                        this,
+                        () -> eventually()
+                                .until(() -> worker(1 - leader)
+                                        .call(worker -> worker.instance().isLeader()
+                                                && worker.instance().isProven())));
     }
 
     private WorkerSettings settings(int worker) {
@@ -251,6 +268,7 @@ public final class Harness implements AutoCloseable {
         private final List<Mutation> mutations = new ArrayList<>();
         private long seed = Long.getLong("seed", 1);
         private int workers = 2;
+        private boolean rehearsed;
         private int ballast = Subject.KEYS;
         private long operations = 10_000;
         private PlainSqlMode plainSql = PlainSqlMode.AUTOCOMMIT;
@@ -261,6 +279,12 @@ public final class Harness implements AutoCloseable {
 
         public Builder workers(int count) {
             workers = count;
+            return this;
+        }
+
+        /** Lets each of two workers follow the binlog before the load. Under load, a JVM's first time takes half a minute. */
+        public Builder afterATakeover() {
+            rehearsed = true;
             return this;
         }
 

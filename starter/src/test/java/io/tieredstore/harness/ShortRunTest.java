@@ -10,8 +10,11 @@ import org.junit.jupiter.api.Test;
 class ShortRunTest {
     @Test
     void load_underFaults_keepsEveryPromise() {
-        try (Harness harness =
-                Harness.named("short").ballast(20_000).atLeast(100_000).start()) {
+        try (Harness harness = Harness.named("short")
+                .ballast(20_000)
+                .atLeast(100_000)
+                .afterATakeover()
+                .start()) {
             List<List<Fault>> rounds = List.of(
                     List.of(
                             Faults.redisBackOlder(),

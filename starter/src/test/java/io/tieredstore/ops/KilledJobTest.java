@@ -23,7 +23,10 @@ class KilledJobTest {
 
     @Test
     void moveAndSplit_killedHalfwayAndResumed_loseNothingAndPauseWritesUnderASecond() {
-        try (Harness harness = Harness.named("jobs").plainSql(PlainSqlMode.NONE).start()) {
+        try (Harness harness = Harness.named("jobs")
+                .plainSql(PlainSqlMode.NONE)
+                .afterATakeover()
+                .start()) {
             int month = harness.worker(0)
                     .call(worker -> operations(worker).shardMap().stream()
                             .filter(map -> map.name().equals("post"))
